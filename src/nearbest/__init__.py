@@ -1,0 +1,56 @@
+"""Find the best option or setting from noisy trials, with a certificate."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from nearbest._problem.assumptions import Bernoulli, Bounded, Concave, Convex, Normal, SubGaussian, Unimodal
+from nearbest._problem.errors import NearbestError, OutcomeError, TrialError, UsageError, UsageTypeError
+from nearbest._problem.outcomes import Summary
+from nearbest._problem.spaces import Interval
+from nearbest._result.result import Result
+
+if TYPE_CHECKING:
+    from nearbest._front.optimize import maximize, minimize
+    from nearbest._study.study import Study
+
+__all__ = [
+    "Bernoulli",
+    "Bounded",
+    "Concave",
+    "Convex",
+    "Interval",
+    "NearbestError",
+    "Normal",
+    "OutcomeError",
+    "Result",
+    "Study",
+    "SubGaussian",
+    "Summary",
+    "TrialError",
+    "Unimodal",
+    "UsageError",
+    "UsageTypeError",
+    "maximize",
+    "minimize",
+]
+
+# These need SciPy or Polars, so they load on first use and `nearbest --help` starts quickly.
+_HOMES = {
+    "Study": "_study.study",
+    "maximize": "_front.optimize",
+    "minimize": "_front.optimize",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name == "bounds":
+            return import_module("nearbest.bounds")
+        if name == "__version__":
+            return import_module("importlib.metadata").version("nearbest")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'nearbest' has no attribute {name!r}")
+        return getattr(import_module(f"nearbest.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "bounds", "__version__"]

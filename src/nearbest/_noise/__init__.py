@@ -1,0 +1,1 @@
+"""Evidence from outcomes. Everything here maximizes."""

@@ -1,0 +1,1 @@
+"""What the user asked for, as plain validated values."""

@@ -1,0 +1,89 @@
+"""What a user may declare about the noise and about the shape of the means."""
+
+from dataclasses import dataclass
+
+from nearbest._problem.checks import finite, positive
+from nearbest._problem.errors import UsageError
+
+
+@dataclass(frozen=True)
+class SubGaussian:
+    """Noise with tails no heavier than those of a Gaussian with standard deviation `sigma`.
+
+    Skewed or outlier-prone noise is not subgaussian at its own standard deviation. For such noise, leave
+    `noise` unset.
+    """
+
+    sigma: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "sigma", positive("sigma", self.sigma))
+
+
+@dataclass(frozen=True)
+class Bounded:
+    """Every outcome lies between `low` and `high`, inclusive."""
+
+    low: float
+    high: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "low", finite("low", self.low))
+        object.__setattr__(self, "high", finite("high", self.high))
+        if self.low >= self.high:
+            raise UsageError(f"Bounded needs low below high, not {self.low:g} and {self.high:g}.")
+
+
+@dataclass(frozen=True)
+class Bernoulli:
+    """Every outcome is 0 or 1 (False or True)."""
+
+
+@dataclass(frozen=True)
+class Normal:
+    """Gaussian noise whose variance is unknown and may differ from setting to setting."""
+
+
+@dataclass(frozen=True)
+class Unimodal:
+    """The means improve up to the best setting and worsen after it. Ties and plateaus are allowed.
+
+    `min_step`, if known, is the least by which the means of two neighbouring settings differ.
+    """
+
+    min_step: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.min_step is not None:
+            object.__setattr__(self, "min_step", positive("min_step", self.min_step))
+
+
+@dataclass(frozen=True)
+class Curved:
+    """What `Concave` and `Convex` share: they are one shape once minimizing has become maximizing."""
+
+    lipschitz: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.lipschitz is not None:
+            object.__setattr__(self, "lipschitz", finite("lipschitz", self.lipschitz))
+            if self.lipschitz < 0:
+                raise UsageError(f"lipschitz bounds the size of a slope: give {-self.lipschitz:g} or more.")
+
+
+@dataclass(frozen=True)
+class Concave(Curved):
+    """The means form a concave curve, to be maximized.
+
+    `lipschitz`, if known, is the most that the mean changes per unit of the knob (of its natural logarithm
+    on a log interval; per position where the settings are not numbers).
+    """
+
+
+@dataclass(frozen=True)
+class Convex(Curved):
+    """The means form a convex curve, to be minimized. `lipschitz` is as for `Concave`."""
+
+
+Noise = SubGaussian | Bounded | Bernoulli | Normal
+Shape = Unimodal | Concave | Convex

@@ -1,0 +1,38 @@
+"""Limits on trials and time."""
+
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+
+from nearbest._problem.checks import positive, whole
+from nearbest._problem.errors import UsageError
+
+_SECONDS = {"us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
+_PART = r"(\d+\.?\d*(?:e[-+]?\d+)?|\.\d+)\s*(us|µs|ms|min|s|m|h|d|$)\s*"
+
+Duration = float | str | timedelta
+
+
+def seconds(name: str, duration: object) -> float:
+    """Read a number of seconds, a timedelta, or text such as '50ms', '5m' or '1h30m'."""
+    if isinstance(duration, timedelta):
+        duration = duration.total_seconds()
+    if isinstance(duration, str):
+        text = duration.strip().lower()
+        if not re.fullmatch(f"(?:{_PART})+", text):
+            raise UsageError(f"{name} cannot be {duration!r}. Give a time such as 50ms, 30s, 5m or 2h.")
+        duration = sum(float(number) * _SECONDS[unit or "s"] for number, unit in re.findall(_PART, text))
+    return positive(name, duration)
+
+
+@dataclass(frozen=True)
+class Budget:
+    trials: int | None = None
+    seconds: float | None = None
+
+    @classmethod
+    def parse(cls, max_trials: object, max_time: object) -> "Budget":
+        return cls(
+            None if max_trials is None else whole("max_trials", max_trials),
+            None if max_time is None else seconds("max_time", max_time),
+        )

@@ -1,0 +1,28 @@
+"""The errors that nearbest raises on purpose. Each message names the cause and the remedy."""
+
+from typing import Any
+
+
+class NearbestError(Exception):
+    """The base of every error that nearbest raises on purpose.
+
+    `result` is the `Result` so far if the error ended a run, and otherwise `None`.
+    """
+
+    result: Any = None
+
+
+class UsageError(NearbestError, ValueError):
+    """An argument has a value that cannot work."""
+
+
+class UsageTypeError(NearbestError, TypeError):
+    """An argument is the wrong kind of thing."""
+
+
+class TrialError(NearbestError):
+    """A trial raised, timed out or exited with an error."""
+
+
+class OutcomeError(TrialError, ValueError):
+    """An outcome is not a finite number, or breaks the declared noise model."""

@@ -1,0 +1,175 @@
+"""The question to answer. Minimizing becomes maximizing here: the mathematics sees `sign * outcome`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from nearbest._problem.assumptions import (
+    Bernoulli,
+    Bounded,
+    Concave,
+    Convex,
+    Curved,
+    Noise,
+    Shape,
+    SubGaussian,
+    Unimodal,
+)
+from nearbest._problem.checks import finite, probability
+from nearbest._problem.errors import UsageError, UsageTypeError
+from nearbest._problem.spaces import Continuum, Space, make_space
+from nearbest._problem.tolerance import Tolerance
+
+Direction = Literal["maximize", "minimize"]
+OnFailure = Literal["stop", "exclude"] | float
+
+_SHAPES: dict[str, Shape] = {"unimodal": Unimodal(), "concave": Concave(), "convex": Convex()}
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A validated question. Build one with `make_problem`.
+
+    Fields are in the user's orientation. `tuning` is the tolerance that the bets are sized for. It must
+    not depend on any outcome, so it stays as it was when `tolerance` is tightened during a study.
+    """
+
+    space: Space
+    direction: Direction
+    tolerance: Tolerance
+    tuning: Tolerance
+    confidence: float
+    shape: Shape | None
+    noise: Noise | None
+    rarest: float | None
+    best_mean: float | None
+    paired: bool
+    batched: bool
+    method: str
+    on_failure: OnFailure
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.direction == "maximize" else -1
+
+    @property
+    def delta(self) -> float:
+        return 1 - self.confidence
+
+    @property
+    def limits(self) -> tuple[float, float] | None:
+        """The lowest and highest possible outcome, in the user's orientation, where they are declared."""
+        if isinstance(self.noise, Bounded):
+            return self.noise.low, self.noise.high
+        return (0.0, 1.0) if isinstance(self.noise, Bernoulli) else None
+
+    @property
+    def sigma(self) -> float | None:
+        """The subgaussian constant that the declared noise implies, if it implies one."""
+        if isinstance(self.noise, SubGaussian):
+            return self.noise.sigma
+        return (self.limits[1] - self.limits[0]) / 2 if self.limits else None
+
+    @property
+    def peak(self) -> float | None:
+        """`best_mean` as the mathematics sees it."""
+        return None if self.best_mean is None else self.sign * self.best_mean
+
+
+def make_problem(
+    space: object,
+    *,
+    direction: str,
+    within: object,
+    confidence: float = 0.95,
+    shape: Shape | str | None = None,
+    noise: Noise | None = None,
+    rarest: float | None = None,
+    best_mean: float | None = None,
+    paired: bool = False,
+    batched: bool = False,
+    method: str = "auto",
+    on_failure: object = "stop",
+) -> Problem:
+    """Check each argument, then that they fit together. What a method needs is checked by the method."""
+    if direction not in ("maximize", "minimize"):
+        raise UsageError(f"direction must be 'maximize' or 'minimize', not {direction!r}.")
+    if noise is not None and not isinstance(noise, Noise):
+        raise UsageTypeError(
+            "noise must be SubGaussian(sigma), Bounded(low, high), Bernoulli(), Normal() or None, "
+            f"not {noise!r}."
+        )
+    tolerance = Tolerance.parse(within)
+    problem = Problem(
+        space=make_space(space, ordered=shape is not None),
+        direction="maximize" if direction == "maximize" else "minimize",
+        tolerance=tolerance,
+        tuning=tolerance,
+        confidence=probability("confidence", confidence),
+        shape=_shape(shape),
+        noise=noise,
+        rarest=None if rarest is None else probability("rarest", rarest),
+        best_mean=None if best_mean is None else finite("best_mean", best_mean),
+        paired=bool(paired),
+        batched=bool(batched),
+        method=method,
+        on_failure=_on_failure(on_failure),
+    )
+    _check_shape(problem)
+    _check_scale(problem)
+    return problem
+
+
+def _shape(shape: object) -> Shape | None:
+    if shape is None or isinstance(shape, Shape):
+        return shape
+    if isinstance(shape, str) and shape in _SHAPES:
+        return _SHAPES[shape]
+    raise UsageError(f"shape must be 'unimodal', 'concave', 'convex' or None, not {shape!r}.")
+
+
+def _on_failure(policy: object) -> OnFailure:
+    if not isinstance(policy, str):
+        return finite("on_failure", policy)
+    if policy not in ("stop", "exclude"):
+        raise UsageError(
+            f"on_failure must be 'stop', 'exclude' or a number to count instead, not {policy!r}."
+        )
+    return "stop" if policy == "stop" else "exclude"
+
+
+def _check_shape(problem: Problem) -> None:
+    fitting, other = ("concave", Convex) if problem.sign > 0 else ("convex", Concave)
+    if isinstance(problem.shape, other):
+        raise UsageError(
+            f"A {other.__name__.lower()} curve has its {problem.direction[:5]}um at one of its two ends. "
+            f"Compare those two with no shape, or {problem.direction} a {fitting} curve."
+        )
+    if isinstance(problem.space, Continuum):
+        if not isinstance(problem.shape, Curved):
+            raise UsageError(
+                f"An interval needs the shape '{fitting}': nothing else rules out a spike between two trials. "
+                "Declare that shape, or list the settings to compare."
+            )
+        if problem.tolerance.size == 0:
+            raise UsageError("No setting of an interval can be proved the very best. Give within above 0.")
+    if problem.shape is not None and problem.on_failure != "stop":
+        raise UsageError(
+            "With a shape, on_failure must be 'stop': a dropped or made-up outcome would bend the curve. "
+            "Narrow the space to settings that work, or declare no shape."
+        )
+
+
+def _check_scale(problem: Problem) -> None:
+    if problem.rarest is not None and problem.noise is not None:
+        raise UsageError(
+            "rarest applies only where the noise is estimated. Leave out either rarest or noise."
+        )
+    low, high = problem.limits or (-float("inf"), float("inf"))
+    for name, value in (("best_mean", problem.best_mean), ("on_failure", problem.on_failure)):
+        if isinstance(value, float) and not low <= value <= high:
+            raise UsageError(f"{name} is {value:g}, but outcomes lie from {low:g} to {high:g}. Correct one.")
+    if problem.tolerance.relative:
+        if problem.sign > 0 and problem.tolerance.size >= 1:
+            raise UsageError(f"Anything is within {problem.tolerance} of a maximum. Give less than 100%.")
+        if high <= 0 or (problem.best_mean is not None and problem.best_mean <= 0):
+            raise UsageError("A relative tolerance needs positive means. Give within in the outcome's unit.")

@@ -1,0 +1,1 @@
+"""Run the trials that a study asks for."""

@@ -1,0 +1,1 @@
+"""Certificates: what the evidence rules out, given the shape of the means."""

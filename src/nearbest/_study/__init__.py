@@ -1,0 +1,1 @@
+"""Ask and tell, in order and within a budget."""
