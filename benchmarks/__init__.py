@@ -1,0 +1,1 @@
+"""Measurements of nearbest. `python -m benchmarks --help` lists the main ones."""

@@ -1,0 +1,122 @@
+"""The standard cases. Unless stated: maximize, within 0.1, at 95%, with unit Gaussian noise declared."""
+
+import csv
+import math
+import os
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+
+from benchmarks import models, trials
+from benchmarks.case import Case, curve, options
+from benchmarks.family import random_curve, random_hill, random_options
+from nearbest import Bernoulli, Bounded, Interval
+
+DATA = Path(os.environ.get("NEARBEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+SLIP = 0.1001  # just over the tolerance: the hardest lead that must be found
+
+CONCAVE = [
+    curve("parabola", lambda x: -4 * (x - 0.3) ** 2, 0.3),
+    curve("tent", lambda x: -2 * abs(x - 0.62), 0.62),
+    curve("sharp", lambda x: -200 * (x - 0.4137) ** 2, 0.4137),
+    curve("flat", lambda x: 0.0, 0.5),
+    curve("ramp", lambda x: 1.5 * x, 1),
+    curve("plateau", lambda x: min(3 * x, 1) - 0.2 * x, 1 / 3),
+    curve("sqrt", lambda x: 2 * math.sqrt(x) - 3 * x, 1 / 9),
+]
+
+UNORDERED = [
+    options("slip2", [SLIP, 0]),
+    options("slip10", [SLIP] + [0] * 9),
+    options("equal10", [0] * 10),
+    options("ladder10", -SLIP * np.arange(10)),
+    options("far10", [0.5] + [0] * 9),
+    options("slip100", [SLIP] + [0] * 99),
+    options("spread300", -((np.arange(300) / 300) ** 0.6)),
+]
+
+
+def _peak(name, size, top):
+    return Case(name, range(size), lambda i: -0.1 * abs(i - top), 0.0, within=0.05, shape="unimodal")
+
+
+UNIMODAL = [
+    _peak("peak17", 17, 11),
+    _peak("peak17-end", 17, 0),
+    _peak("peak129", 129, 47),
+    _peak("peak-million", 10**6, 618_033),
+    _peak("peak-billion", 10**9, 271_828_182),
+    options("level12", [0] * 12, shape="unimodal"),
+    options(
+        "wall32", [min(0.25 * i, 1.5) - 0.01 * i - 0.6 * max(i - 20, 0) for i in range(32)], shape="unimodal"
+    ),
+    options("spike17", [0.5 * (i == 5) for i in range(17)], shape="unimodal"),
+]
+
+_COINS = {"draw": trials.coin, "sigma": 0.5, "noise": Bernoulli(), "within": 0, "confidence": 0.9}
+PUBLISHED = [
+    options("coins4", [0.5, 0.45, 0.43, 0.4], **_COINS),
+    options("coins5", [0.3, 0.21, 0.2, 0.19, 0.18], **_COINS),
+    options(
+        "hill10",
+        [0.568, 0.573, 0.598, 0.645, 0.724, 1, 0.77, 0.712, 0.648, 0.622],
+        within=0,
+        confidence=0.99,
+        shape="unimodal",
+    ),
+]
+
+
+def _simulation(name, model, mean, low, high, direction):
+    sign, shape = (-1, "concave") if direction == "maximize" else (1, "convex")
+    best = sign * minimize_scalar(lambda x: sign * mean(x), bounds=(low, high)).fun
+    keywords = {"direction": direction, "shape": shape, "within": 0.01, "noise": None, "paired": True}
+    return Case(name, Interval(low, high), mean, float(best), partial(trials.simulated, model), **keywords)
+
+
+SIMULATIONS = [
+    _simulation("newsvendor", models.newsvendor, models.newsvendor_mean, 0, 0.5, "maximize"),
+    _simulation("queue", models.queue, models.queue_mean, 2, 5, "minimize"),
+    _simulation("queue-wide", models.queue, models.queue_mean, 1, 10, "minimize"),
+]
+
+
+def _columns(name, *columns):
+    with (DATA / name).open(encoding="utf-8", newline="") as file:
+        return np.array([[float(row[column]) for column in columns] for row in csv.DictReader(file)])
+
+
+def _captions(contest):
+    counts = _columns(f"captions_{contest}.csv", "unfunny", "somewhat_funny", "funny")
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    draw = partial(trials.ratings, shares)
+    return options(f"captions{contest}", shares @ [1, 2, 3], draw=draw, noise=Bounded(1, 3), within=0.05)
+
+
+def _drifting(case):
+    """The case with real timings, scaled to unit variance, for its noise."""
+    times = _columns("drifting_times.csv", "seconds")[:, 0]
+    draw = partial(trials.replayed, (times - times.mean()) / times.std())
+    return case.but(name=f"drift-{case.name}", draw=draw, noise=None, paired=True, batched=False)
+
+
+# These need data files that the repository does not hold, and are empty without them.
+CAPTIONS = [_captions(508), _captions(674)] if DATA.is_dir() else []
+DRIFTING = [_drifting(case) for case in (*UNORDERED[:2], CONCAVE[0])] if DATA.is_dir() else []
+
+CASES = {
+    case.name: case
+    for case in (*CONCAVE, *UNORDERED, *UNIMODAL, *PUBLISHED, *SIMULATIONS, *CAPTIONS, *DRIFTING)
+}
+
+_FAMILIES = {"curve": random_curve, "hill": random_hill, "list": random_options}
+
+
+def named(name):
+    """A standard case, or a member of a random family such as "curve-7", "hill-0" or "list-31"."""
+    if name in CASES:
+        return CASES[name]
+    family, _, number = name.partition("-")
+    return _FAMILIES[family](int(number))
