@@ -1,8 +1,57 @@
 """The `nearbest` program: its commands, and how errors become exit statuses."""
 
-import typer
+from typing import Annotated, Any
 
-app = typer.Typer(no_args_is_help=True)
+import typer
+from typer.core import TyperGroup
+
+from nearbest._cli import output, run
+from nearbest._problem.errors import NearbestError
+
+
+class _Calm(TyperGroup):
+    """Ends an error that a user can cause with one message, and no traceback."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # Typer leaves quietly when the reader of the output has gone
+        except (NearbestError, OSError) as error:
+            raise typer.Exit(output.complain(error)) from None
+
+
+app = typer.Typer(
+    name="nearbest",
+    cls=_Calm,
+    no_args_is_help=True,
+    rich_markup_mode=None,  # plain help starts sooner, and users' text is never read as markup
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+# The commands, in the order that the help lists them.
+app.command()(run.run)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"nearbest {version('nearbest')}")
+        raise typer.Exit
+
+
+@app.callback(
+    epilog="Exit status: 0 certified or done, 1 a trial or a file failed, 2 wrong usage, 3 not certified, "
+    "4 shape refuted, 130 interrupted."
+)
+def _program(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find the best option or setting from noisy trials, with a certificate."""
 
 
 def main() -> None:

@@ -1,0 +1,87 @@
+"""How settings, outcomes and times are written for people."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+_TIME_UNITS = ((1.0, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns"))
+
+
+@dataclass(frozen=True)
+class Notation:
+    """What a result does not know of itself: the name of its one `knob`, and whether outcomes are seconds."""
+
+    knob: str | None = None
+    timed: bool = False
+
+    @classmethod
+    def of(cls, facts: Mapping[str, Any]) -> "Notation":
+        """Read the notation from the facts kept with a study."""
+        return cls(facts.get("knob"), bool(facts.get("timed")))
+
+    def named(self, label: Any) -> Any:
+        """A setting as a map from knob names to values, where there are knobs."""
+        return label if self.knob is None or label is None else {self.knob: label}
+
+    def setting(self, label: Any) -> str:
+        return text(self.named(label))
+
+    def amount(self, value: float) -> str:
+        """A difference of outcomes."""
+        scale, unit = self._unit(value)
+        return _digits(value / scale, 3) + unit
+
+    def estimate(self, mean: float, low: float, high: float) -> str:
+        """A mean and its interval, with the digits that the interval's width deserves."""
+        scale, unit = self._unit(mean)
+        if self.timed:
+            low = max(low, 0.0)
+        middle, start, end = aligned([mean / scale, low / scale, high / scale], (high - low) / scale)
+        if math.isfinite(low) and math.isfinite(high):
+            return f"{middle}{unit} ({start} to {end})"
+        if math.isfinite(high):
+            return f"{middle}{unit} (at most {end})"
+        return f"{middle}{unit} (at least {start})" if math.isfinite(low) and low else middle + unit
+
+    def _unit(self, value: float) -> tuple[float, str]:
+        if not self.timed:
+            return 1.0, ""
+        scale, name = next((unit for unit in _TIME_UNITS if abs(value) >= unit[0]), _TIME_UNITS[0])
+        return scale, f" {name}"
+
+
+def text(label: Any) -> str:
+    """A setting on one line. Control characters are spelled out, so that none can drive a terminal."""
+    if isinstance(label, Mapping):
+        return " ".join(f"{text(name)}={text(value)}" for name, value in label.items())
+    written = getattr(label, "__name__", None) or str(label)
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in written)
+
+
+def aligned(numbers: list[float], width: float) -> list[str]:
+    """Numbers rounded at one decimal place: that of the second digit of `width`."""
+    size = max((abs(number) for number in numbers if math.isfinite(number)), default=0.0)
+    if not 0 < width < math.inf or not size:
+        return [_digits(number, 4 if width else 12) for number in numbers]
+    top = math.floor(math.log10(size))
+    place = max(min(math.floor(math.log10(width)) - 1, top - 1), top - 15)
+    if -5 < top < 15:
+        return [f"{number:z,.{max(-place, 0)}f}" for number in numbers]
+    return [f"{number / 10.0**top:z.{top - place}f}e{top}" for number in numbers]
+
+
+def _digits(number: float, digits: int) -> str:
+    return f"{number:,.0f}" if 10 ** (digits - 1) <= abs(number) < 1e15 else f"{number:z,.{digits}g}"
+
+
+def duration(seconds: float) -> str:
+    """A length of time, roughly."""
+    for size, name in ((86400, "days"), (3600, "h"), (60, "min")):
+        if seconds >= 1.5 * size:
+            return f"{seconds / size:,.0f} {name}"
+    return f"{max(seconds, 1):.0f} s"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
