@@ -4,7 +4,7 @@ BIN := .venv/bin
 # The matrices are small: threads in the linear algebra only get in each other's way.
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: test
+.PHONY: demo test
 
 test: .venv/dev-installed
 	$(BIN)/ruff check .
@@ -17,4 +17,13 @@ $(BIN)/python:
 
 .venv/dev-installed: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+# Status 3 is an honest "not certified", which a busy machine may well reach first.
+demo: .venv/installed
+	@echo "Which gzip level ships Python's own sources soonest over an 8 Mbit/s link?"
+	$(BIN)/nearbest run '$(BIN)/python -IS scripts/ship.py {level}' --int level=1..9 --max-time 90s || test $$? -eq 3
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	touch $@

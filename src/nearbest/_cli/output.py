@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from typing import Any
 
 import typer
@@ -25,6 +26,10 @@ def show(
         print_json(as_dict(result, notation))
     else:
         typer.echo(verdict(result, notation, occasion, warnings=False))
+        if sys.stdout.isatty():
+            from nearbest._cli import chart
+
+            chart.draw(result, notation)
     for warning in result.warnings:
         warn(warning)
     return _STATUSES.get(result.reason, NOT_CERTIFIED)

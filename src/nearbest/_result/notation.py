@@ -3,7 +3,11 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from decimal import ROUND_CEILING, Context
 from typing import Any
+
+from nearbest._problem.spaces import Continuum, Space
+from nearbest._problem.tolerance import Tolerance
 
 _TIME_UNITS = ((1.0, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns"))
 
@@ -24,13 +28,23 @@ class Notation:
         """A setting as a map from knob names to values, where there are knobs."""
         return label if self.knob is None or label is None else {self.knob: label}
 
-    def setting(self, label: Any) -> str:
-        return text(self.named(label))
+    def setting(self, label: Any, space: Space | None = None) -> str:
+        return text(self.named(shortened(label, space)))
 
-    def amount(self, value: float) -> str:
+    def gap(self, gap: float, tolerance: Tolerance) -> str:
+        """A gap in the tolerance's terms. It is rounded up, though never across the tolerance."""
+        rounded = float(Context(2, ROUND_CEILING).create_decimal(f"{gap:.12g}"))
+        if gap <= tolerance.size <= rounded:
+            return self.tolerance(tolerance)
+        return f"{_digits(100 * rounded, 2)}%" if tolerance.relative else self.amount(rounded)
+
+    def tolerance(self, tolerance: Tolerance) -> str:
+        return str(tolerance) if tolerance.relative else self.amount(tolerance.size, digits=12)
+
+    def amount(self, value: float, digits: int = 3) -> str:
         """A difference of outcomes."""
         scale, unit = self._unit(value)
-        return _digits(value / scale, 3) + unit
+        return _digits(value / scale, digits) + unit
 
     def estimate(self, mean: float, low: float, high: float) -> str:
         """A mean and its interval, with the digits that the interval's width deserves."""
@@ -43,6 +57,13 @@ class Notation:
         if math.isfinite(high):
             return f"{middle}{unit} (at most {end})"
         return f"{middle}{unit} (at least {start})" if math.isfinite(low) and low else middle + unit
+
+    def column(self, means: list[float]) -> list[str]:
+        """Means in one unit and to one decimal place, fine enough to compare them."""
+        least = min(map(abs, means))
+        scale, unit = self._unit(least)
+        width = min(max(means) - min(means), least or math.inf) / 10
+        return [mean + unit for mean in aligned([mean / scale for mean in means], width / scale)]
 
     def _unit(self, value: float) -> tuple[float, str]:
         if not self.timed:
@@ -57,6 +78,14 @@ def text(label: Any) -> str:
         return " ".join(f"{text(name)}={text(value)}" for name, value in label.items())
     written = getattr(label, "__name__", None) or str(label)
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in written)
+
+
+def shortened(label: Any, space: Space | None) -> Any:
+    """A setting of an interval, to a hundred-thousandth of the interval's scale. Others stay as they are."""
+    if not isinstance(space, Continuum) or label in (None, space.interval.low, space.interval.high):
+        return label
+    length = space.interval.high - space.interval.low
+    return round(label, 5 - math.floor(math.log10(min(length, label) if space.interval.log else length)))
 
 
 def aligned(numbers: list[float], width: float) -> list[str]:

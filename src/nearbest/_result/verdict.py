@@ -1,13 +1,28 @@
-"""A result in plain words."""
+"""A result in plain words: a headline, and a few titled rows."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from nearbest._problem.assumptions import Bernoulli, Bounded, Curved, Normal, SubGaussian, Unimodal
 from nearbest._problem.budget import Budget
-from nearbest._result.notation import Notation
+from nearbest._problem.problem import Problem
+from nearbest._result.notation import Notation, counted, duration, shortened, text
 
 if TYPE_CHECKING:
     from nearbest._result.result import Result
+
+_LISTED = 80  # the characters after which a list of settings is cut short
+_HEADLINES = {
+    "certified": "Certified after {trials}.",
+    "budget": "Not certified: the {budget} ran out after {trials}.",
+    "interrupted": "Not certified: interrupted after {trials}.",
+    "failed": "Not certified: a failure stopped the run after {trials}.",
+    "shape-refuted": "Not certified: after {trials}, the data contradict what was assumed of the means.",
+    "running": "Not certified yet, after {trials}.",
+    "insufficient-data": "Not certified: the data from {trials} do not settle it.",
+}
 
 
 @dataclass(frozen=True)
@@ -27,6 +42,177 @@ def verdict(
     *,
     warnings: bool = True,
 ) -> str:
-    return (
-        f"{result.reason} after {result.trials:,} trials: {result.best}, within {result.gap:.3g} of the best"
+    titled = rows(result, notation, occasion)
+    if warnings:
+        titled += [("Warning", warning) for warning in result.warnings]
+    return "\n".join([headline(result, occasion), *(f"{title:<14}{words}" for title, words in titled)])
+
+
+def headline(result: "Result", occasion: Occasion | None = None) -> str:
+    budget = (occasion and occasion.budget) or Budget()
+    name = "budget"
+    if (budget.seconds is None) != (budget.trials is None):
+        name = f"{_length(budget.seconds) if budget.seconds else 'trial'} budget"
+    return _HEADLINES[result.reason].format(trials=counted(result.trials, "trial"), budget=name)
+
+
+def rows(
+    result: "Result", notation: Notation | None = None, occasion: Occasion | None = None
+) -> list[tuple[str, str]]:
+    """The rows that have something to say, each as a title and its words."""
+    notation = notation or Notation()
+    titled = {
+        "Best" if result.certified else "Best so far": leader(result, notation),
+        "Guarantee": _guarantee(result, notation),
+        "Still in": _still_in(result),
+        "Failed": _failed(result, notation),
+        "Next": _next(result, occasion or Occasion()),
+        "Assumes": _assumes(result, notation),
+    }
+    return [(title, words) for title, words in titled.items() if words]
+
+
+def leader(result: "Result", notation: Notation) -> str:
+    problem, assessment = result._source[:2]
+    if assessment.pick is None:
+        return ""
+    setting = notation.setting(result.best, problem.space)
+    if math.isnan(result.estimate):
+        return setting
+    return f"{setting}, {notation.estimate(result.estimate, *result.interval)}"
+
+
+def forecast(result: "Result", pace: float | None) -> str:
+    """The trials still needed, to two digits, and how long they would take."""
+    if not result.remaining:
+        return ""
+    about = round(result.remaining, 2 - len(str(result.remaining)))
+    return f"about {counted(about, 'more trial')}" + (f" ({duration(about * pace)})" if pace else "")
+
+
+def _guarantee(result: "Result", notation: Notation) -> str:
+    problem = result._source.problem
+    if result.reason == "shape-refuted":
+        return "none"
+    asked = notation.tolerance(problem.tolerance) if problem.tolerance.size else "the very best"
+    if math.isinf(result.gap):
+        return f"none yet; you asked for {asked}"
+    reached = (
+        f"within {notation.gap(result.gap, problem.tolerance)} of the best" if result.gap else "the very best"
     )
+    claim = f"{reached}, at {100 * problem.confidence:.10g}% confidence"
+    return (
+        claim
+        if asked == reached or reached.startswith(f"within {asked} ")
+        else f"{claim}; you asked for {asked}"
+    )
+
+
+def _still_in(result: "Result") -> str:
+    space = result._source.problem.space
+    if result.reason == "shape-refuted" or not result.table:
+        return ""
+    if result.region is not None:
+        first, last = (text(shortened(end, space)) for end in result.region)
+        return "" if first == last else f"{first} to {last}"
+    if len(result.contenders) < 2:
+        return ""
+    return _listing((_item(shortened(label, space)) for label in result.contenders), len(result.contenders))
+
+
+def _item(label: Any) -> str:
+    """A setting within a list, set apart if it has several words."""
+    words = text(label)
+    return f"[{words}]" if isinstance(label, str | dict) and (" " in words or "," in words) else words
+
+
+def _listing(items: Iterable[str], count: int) -> str:
+    shown: list[str] = []
+    for item in items:
+        if shown and len(", ".join([*shown, item])) > _LISTED:
+            return f"{', '.join(shown)} and {count - len(shown):,} more"
+        shown.append(item)
+    return ", ".join(shown)
+
+
+def _failed(result: "Result", notation: Notation) -> str:
+    policy, trials = result._source.problem.on_failure, counted(result.failures, "trial")
+    if not result.failures or policy == "stop":
+        return ""
+    if isinstance(policy, float):
+        return f"{trials}, counted as {notation.amount(policy, digits=12)}"
+    return f"{trials}; a setting that failed is left out of the comparison"
+
+
+def _next(result: "Result", occasion: Occasion) -> str:
+    if result.certified or (result.reason == "failed" and not occasion.resume):
+        return ""
+    if result.reason == "shape-refuted":
+        return "assume less: " + _weaker(result._source.problem)
+    how = occasion.advice
+    if occasion.resume and result.reason == "failed":
+        return f"mend what failed, then: {occasion.resume}"
+    if occasion.resume and result.reason != "insufficient-data":
+        how = occasion.resume
+        if result.remaining and occasion.pace:
+            how += f" --max-time {_allowance(result.remaining * occasion.pace)}"
+    return ": ".join(part for part in (forecast(result, occasion.pace), how) if part)
+
+
+def _weaker(problem: Problem) -> str:
+    if problem.shape is None:
+        return "leave out the best mean, or check the noise"
+    shapes = "with no shape" if isinstance(problem.shape, Unimodal) else "as unimodal or with no shape"
+    settings = "a list of settings" if problem.space.size is None else "the settings"
+    return f"try a narrower range, or compare {settings} {shapes}"
+
+
+def _allowance(seconds: float) -> str:
+    """A round budget with some room beyond a forecast."""
+    for budget in (1, 2, 5, 10, 20, 30):
+        if 60 * budget >= 1.1 * seconds:
+            return f"{budget}m"
+    return f"{math.ceil(1.1 * seconds / 3600)}h"
+
+
+def _length(seconds: float) -> str:
+    size, unit = next((u for u in ((3600, "hour"), (60, "minute")) if seconds % u[0] == 0), (1, "second"))
+    return f"{seconds / size:g} {unit}"
+
+
+def _assumes(result: "Result", notation: Notation) -> str:
+    problem = result._source.problem
+    assumed = [_shape(problem, notation)]
+    if problem.best_mean is not None:
+        assumed.append(f"a best mean of {notation.amount(problem.best_mean, digits=12)}")
+    assumed.append(_noise(problem, notation))
+    if result.guarantee == "exact":
+        return "; ".join(assumed)
+    return "; ".join(assumed) + (", so" if problem.noise is None else ";") + " the confidence is approximate"
+
+
+def _shape(problem: Problem, notation: Notation) -> str:
+    shape = problem.shape
+    if shape is None:
+        return "no shape"
+    words = f"a {type(shape).__name__.lower()} shape"
+    if isinstance(shape, Curved):
+        return words if shape.lipschitz is None else f"{words} with slopes of at most {shape.lipschitz:g}"
+    return (
+        words
+        if shape.min_step is None
+        else f"{words} with steps of at least {notation.amount(shape.min_step)}"
+    )
+
+
+def _noise(problem: Problem, notation: Notation) -> str:
+    match problem.noise:
+        case SubGaussian(sigma):
+            return f"subgaussian noise with sigma {notation.amount(sigma, digits=6)}"
+        case Bounded(low, high):
+            return f"outcomes from {notation.amount(low, digits=12)} to {notation.amount(high, digits=12)}"
+        case Bernoulli():
+            return "outcomes of 0 or 1"
+        case Normal():
+            return "normal noise"
+    return "noise estimated from the data"

@@ -1,0 +1,107 @@
+"""Run a study's command until it is settled or stopped, and print the answer, for `run` and `resume`."""
+
+import shlex
+import signal
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from nearbest._cli import output
+from nearbest._problem.budget import Budget
+from nearbest._problem.errors import TrialError
+from nearbest._result.notation import Notation
+from nearbest._result.result import Result
+from nearbest._result.verdict import Occasion
+from nearbest._runners.command import Command
+from nearbest._runners.inline import run_inline
+from nearbest._runners.live import live
+from nearbest._study.study import Study
+
+_BRIEF = 0.005  # seconds; below this, starting a shell is a large part of a trial
+_LONGEST_ALARM = 1e8
+
+
+def carry_on(
+    study: Study,
+    facts: Mapping[str, Any],
+    path: Path | None,
+    *,
+    jobs: int,
+    scheduler: str | None,
+    as_json: bool,
+) -> int:
+    """Run the command that `facts` describe, and return the exit status. `path` is the study's file."""
+    command, notation = Command.restore(facts["command"]), Notation.of(facts)
+    if command.timed:
+        _warn_of_unfair_timing(study, at_once=jobs > 1 or scheduler is not None)
+    started, earlier = time.monotonic(), study._ledger.trials
+    failure = None
+    try:
+        result = _run(study, command, notation, jobs, scheduler)
+    except TrialError as error:
+        failure, result = error, error.result
+    pace = (time.monotonic() - started) / (result.trials - earlier) if result.trials > earlier else None
+    status = output.show(
+        result, as_json=as_json, notation=notation, occasion=_occasion(study, result, path, pace)
+    )
+    if command.timed and command.shell and result.estimate < _BRIEF:
+        output.warn("Times this short are largely the start of a shell. --no-shell leaves that out.")
+    return output.complain(failure) if failure else status
+
+
+def _run(study: Study, command: Command, notation: Notation, jobs: int, scheduler: str | None) -> Result:
+    with _interruptions(study._budget.seconds) as received, live(study, None, notation) as watch:
+        result = run_inline(study, command, watch)
+    if signal.SIGALRM not in received:
+        return result
+    output.warn(
+        "A run was still going well after the time ran out, and was ended. --timeout limits each run."
+    )
+    return study.result()
+
+
+@contextmanager
+def _interruptions(budget: float | None) -> Iterator[list[int]]:
+    """Treat as Ctrl-C a request to terminate, a lost terminal, and a run that hangs on past the budget.
+
+    Commands have their own process groups, so they would otherwise outlive this program.
+    """
+    received: list[int] = []
+
+    def interrupt(number: int, frame: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    heeded = [n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) != signal.SIG_IGN]  # nohup
+    before = {number: signal.signal(number, interrupt) for number in (*heeded, signal.SIGALRM)}
+    if budget is not None:
+        signal.setitimer(signal.ITIMER_REAL, min(1.05 * budget + 2, _LONGEST_ALARM))
+    try:
+        yield received
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _warn_of_unfair_timing(study: Study, *, at_once: bool) -> None:
+    if at_once:
+        output.warn(
+            "Commands that run at once compete for processors, memory and disks. "
+            "The result holds for that load, and may not for a command that runs alone."
+        )
+    if not study._problem.paired:
+        output.warn("These timings do not run in blocks, so a drift in the machine's speed can mislead them.")
+
+
+def _occasion(study: Study, result: Result, path: Path | None, pace: float | None) -> Occasion:
+    budget = study._budget
+    spent = Budget(seconds=budget.seconds) if study._out_of_time() else Budget(trials=budget.trials)
+    if path is not None:
+        return Occasion(spent, pace, resume=f"nearbest resume {shlex.quote(str(path))}")
+    if result.reason not in ("budget", "interrupted"):
+        return Occasion(spent, pace)
+    larger = f" with a larger --max-{'trials' if spent.trials else 'time'}" * (result.reason == "budget")
+    return Occasion(spent, pace, advice=f"run again{larger}; --storage FILE lets a run be resumed")
