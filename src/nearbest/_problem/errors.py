@@ -26,3 +26,7 @@ class TrialError(NearbestError):
 
 class OutcomeError(TrialError, ValueError):
     """An outcome is not a finite number, or breaks the declared noise model."""
+
+
+class DataError(NearbestError, ValueError):
+    """A file or table of results cannot be read, or holds something that makes no sense."""

@@ -1,0 +1,1 @@
+"""Results that people already have: reading tables, and what their columns mean."""
