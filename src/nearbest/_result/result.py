@@ -27,11 +27,27 @@ class Row:
     high: float
 
 
+class Need(NamedTuple):
+    """More trials to run of one setting."""
+
+    setting: Any
+    trials: int
+
+
+class Origin(NamedTuple):
+    """What sets a result from a log apart."""
+
+    open_ended: bool = False  # no tolerance was asked for; the problem's is then 0
+    planned: bool = False  # the bound is for sample sizes that were fixed beforehand
+    advice: str | None = None  # how to carry on
+
+
 class Source(NamedTuple):
     """What a result was made from, for verdicts and pictures."""
 
     problem: Problem
     assessment: Assessment
+    origin: Origin | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,6 +65,7 @@ class Result:
         trials: Trials spent, failed ones included.
         failures: Trials that failed.
         remaining: An estimate of the trials still needed, or `None` where there is none.
+        next_trials: From `certify`, how to share out those trials, as (setting, trials) pairs, largest first.
         contenders: The settings that could still be best. With a shape, the tried ones.
         region: With a shape, the first and last setting of the stretch that could hold the best.
         table: A row for each tried setting.
@@ -65,6 +82,7 @@ class Result:
     trials: int
     failures: int
     remaining: int | None
+    next_trials: tuple[Need, ...]
     contenders: tuple[Any, ...]
     region: tuple[Any, Any] | None
     table: tuple[Row, ...]
@@ -78,11 +96,13 @@ class Result:
         """The result and its question as strict JSON values. A missing bound is `None`."""
         problem = self._source.problem
         found = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        asked = {
+        asked: dict[str, Any] = {
             "direction": problem.direction,
             "within": str(problem.tolerance) if problem.tolerance.relative else problem.tolerance.size,
             "confidence": problem.confidence,
         }
+        if self._source.origin and self._source.origin.open_ended:
+            asked["within"] = None
         return {name: _plain(value) for name, value in (found | asked).items()}
 
 
@@ -95,6 +115,8 @@ def _plain(value: object) -> Any:
         return value
     if isinstance(value, Row):
         value = vars(value)
+    if isinstance(value, Need):
+        value = value._asdict()
     if isinstance(value, Mapping):
         return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -110,6 +132,8 @@ def make_result(
     trials: int,
     failures: int = 0,
     warnings: Sequence[str] = (),
+    next_trials: Sequence[Need] = (),
+    origin: Origin | None = None,
 ) -> Result:
     """Translate an assessment. `otherwise` is the reason unless the assessment itself settles the matter."""
     label, sign = problem.space.label, problem.sign
@@ -133,6 +157,7 @@ def make_result(
         trials=trials,
         failures=failures,
         remaining=0 if reason == "certified" else assessment.remaining,
+        next_trials=tuple(next_trials),
         contenders=tuple(map(label, assessment.contenders)),
         region=assessment.region and (label(assessment.region[0]), label(assessment.region[1])),
         table=tuple(
@@ -140,5 +165,5 @@ def make_result(
             for row in assessment.table
         ),
         warnings=(*warnings, *assessment.warnings),
-        _source=Source(problem, assessment),
+        _source=Source(problem, assessment, origin),
     )
