@@ -56,7 +56,8 @@ def test_a_certificate_states_what_it_assumes():
         "Best": "0.66667, 1",
         "Guarantee": "within 0.1 of the best, at 95% confidence",
         "Still in": "0.5 to 1.0",
-        "Assumes": "a concave shape with slopes of at most 3; a best mean of 2; subgaussian noise with sigma 0.5",
+        "Assumes": "a concave shape with slopes of at most 3; a best mean of 2; "
+        "subgaussian noise with sigma 0.5",
     }
 
 

@@ -1,10 +1,9 @@
 import json
 import pickle
-import subprocess
 import threading
-import time
 
 import pytest
+from processes import ends_soon
 
 from nearbest import NearbestError, OutcomeError, TrialError
 from nearbest._runners import process, template
@@ -14,16 +13,6 @@ from nearbest._runners.command import Command, last_number
 @pytest.fixture(autouse=True)
 def _in_empty_directory(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def ends_soon(pid):
-    """Whether a process is gone, or is a zombie that nobody has reaped yet."""
-    for _ in range(200):
-        state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
-        if state.strip()[:1] in ("", "Z"):
-            return True
-        time.sleep(0.05)
-    return False
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from nearbest._problem.assumptions import Bernoulli, Bounded, Curved, Normal, SubGaussian, Unimodal
 from nearbest._problem.budget import Budget
 from nearbest._problem.problem import Problem
+from nearbest._problem.spaces import Space
 from nearbest._result.notation import Notation, counted, duration, shortened, text
 
 if TYPE_CHECKING:
@@ -53,7 +54,9 @@ def headline(result: "Result", occasion: Occasion | None = None) -> str:
     name = "budget"
     if (budget.seconds is None) != (budget.trials is None):
         name = f"{_length(budget.seconds) if budget.seconds else 'trial'} budget"
-    return _HEADLINES[result.reason].format(trials=counted(result.trials, "trial"), budget=name)
+    unclear = _open_ended(result) and result.reason == "insufficient-data"
+    words = "No clear winner in the data from {trials}." if unclear else _HEADLINES[result.reason]
+    return words.format(trials=counted(result.trials, "trial"), budget=name)
 
 
 def rows(
@@ -86,8 +89,17 @@ def forecast(result: "Result", pace: float | None) -> str:
     """The trials still needed, to two digits, and how long they would take."""
     if not result.remaining:
         return ""
-    about = round(result.remaining, 2 - len(str(result.remaining)))
+    about = _about(result.remaining)
     return f"about {counted(about, 'more trial')}" + (f" ({duration(about * pace)})" if pace else "")
+
+
+def _about(count: int) -> int:
+    return round(count, 2 - len(str(count)))
+
+
+def _open_ended(result: "Result") -> bool:
+    """Whether the result is of a log for which no tolerance was given."""
+    return result._source.origin is not None and result._source.origin.open_ended
 
 
 def _guarantee(result: "Result", notation: Notation) -> str:
@@ -96,16 +108,12 @@ def _guarantee(result: "Result", notation: Notation) -> str:
         return "none"
     asked = notation.tolerance(problem.tolerance) if problem.tolerance.size else "the very best"
     if math.isinf(result.gap):
-        return f"none yet; you asked for {asked}"
-    reached = (
-        f"within {notation.gap(result.gap, problem.tolerance)} of the best" if result.gap else "the very best"
-    )
-    claim = f"{reached}, at {100 * problem.confidence:.10g}% confidence"
-    return (
-        claim
-        if asked == reached or reached.startswith(f"within {asked} ")
-        else f"{claim}; you asked for {asked}"
-    )
+        reached = claim = "none yet"
+    else:
+        reached = notation.gap(result.gap, problem.tolerance) if result.gap else "the very best"
+        claim = f"within {reached} of the best" if result.gap else reached
+        claim += f", at {100 * problem.confidence:.10g}% confidence"
+    return claim if reached == asked or _open_ended(result) else f"{claim}; you asked for {asked}"
 
 
 def _still_in(result: "Result") -> str:
@@ -117,12 +125,12 @@ def _still_in(result: "Result") -> str:
         return "" if first == last else f"{first} to {last}"
     if len(result.contenders) < 2:
         return ""
-    return _listing((_item(shortened(label, space)) for label in result.contenders), len(result.contenders))
+    return _listing((_item(label, space) for label in result.contenders), len(result.contenders))
 
 
-def _item(label: Any) -> str:
+def _item(label: Any, space: Space) -> str:
     """A setting within a list, set apart if it has several words."""
-    words = text(label)
+    words = text(shortened(label, space))
     return f"[{words}]" if isinstance(label, str | dict) and (" " in words or "," in words) else words
 
 
@@ -149,14 +157,20 @@ def _next(result: "Result", occasion: Occasion) -> str:
         return ""
     if result.reason == "shape-refuted":
         return "assume less: " + _weaker(result._source.problem)
-    how = occasion.advice
+    origin = result._source.origin
+    how = occasion.advice or (origin and origin.advice)
     if occasion.resume and result.reason == "failed":
         return f"mend what failed, then: {occasion.resume}"
     if occasion.resume and result.reason != "insufficient-data":
         how = occasion.resume
         if result.remaining and occasion.pace:
             how += f" --max-time {_allowance(result.remaining * occasion.pace)}"
-    return ": ".join(part for part in (forecast(result, occasion.pace), how) if part)
+    needed = forecast(result, occasion.pace)
+    if needed and result.next_trials:
+        space = result._source.problem.space
+        shares = (f"{_about(count):,} of {_item(label, space)}" for label, count in result.next_trials)
+        needed += f" ({_listing(shares, len(result.next_trials))})"
+    return ": ".join(part for part in (needed, how) if part)
 
 
 def _weaker(problem: Problem) -> str:
@@ -185,6 +199,10 @@ def _assumes(result: "Result", notation: Notation) -> str:
     assumed = [_shape(problem, notation)]
     if problem.best_mean is not None:
         assumed.append(f"a best mean of {notation.amount(problem.best_mean, digits=12)}")
+    if result._source.origin is not None and result._source.origin.planned:
+        assumed.append("sample sizes fixed beforehand")
+        if problem.noise is None:
+            assumed.append("means that are about normal")
     assumed.append(_noise(problem, notation))
     if result.guarantee == "exact":
         return "; ".join(assumed)
