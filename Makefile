@@ -4,7 +4,7 @@ BIN := .venv/bin
 # The matrices are small: threads in the linear algebra only get in each other's way.
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: demo test
+.PHONY: bench bench-quick demo test
 
 test: .venv/dev-installed
 	$(BIN)/ruff check .
@@ -27,3 +27,9 @@ demo: .venv/installed
 .venv/installed: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	touch $@
+
+bench: .venv/dev-installed
+	$(BIN)/python -m benchmarks --write
+
+bench-quick: .venv/dev-installed
+	$(BIN)/python -m benchmarks --quick

@@ -73,7 +73,8 @@ def _simulation(name, model, mean, low, high, direction):
     sign, shape = (-1, "concave") if direction == "maximize" else (1, "convex")
     best = sign * minimize_scalar(lambda x: sign * mean(x), bounds=(low, high)).fun
     keywords = {"direction": direction, "shape": shape, "within": 0.01, "noise": None, "paired": True}
-    return Case(name, Interval(low, high), mean, float(best), partial(trials.simulated, model), **keywords)
+    draw = partial(trials.simulated, model)
+    return Case(name, Interval(low, high), mean, float(best), draw, max_trials=2_000_000, **keywords)
 
 
 SIMULATIONS = [
@@ -99,7 +100,8 @@ def _drifting(case):
     """The case with real timings, scaled to unit variance, for its noise."""
     times = _columns("drifting_times.csv", "seconds")[:, 0]
     draw = partial(trials.replayed, (times - times.mean()) / times.std())
-    return case.but(name=f"drift-{case.name}", draw=draw, noise=None, paired=True, batched=False)
+    timing = {"noise": None, "paired": True, "batched": False, "max_trials": 500_000}
+    return case.but(name=f"drift-{case.name}", draw=draw, **timing)
 
 
 # These need data files that the repository does not hold, and are empty without them.

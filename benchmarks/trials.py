@@ -14,6 +14,8 @@ from nearbest import Summary
 
 def gaussian(case, random):
     """Independent Gaussian noise with the case's `sigma`. Seeds, if any, share nothing."""
+    if not case.batched:
+        return lambda setting, seed=None: random.normal(case.mean(setting), case.sigma)
 
     def trial(setting, count):
         mean = case.mean(setting)
