@@ -3,13 +3,16 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
 from nearbest._problem.problem import Problem
 from nearbest._result.assessment import Assessment
 from nearbest._result.verdict import verdict
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 Reason = Literal[
     "certified", "budget", "interrupted", "failed", "shape-refuted", "running", "insufficient-data"
@@ -91,6 +94,17 @@ class Result:
 
     def __repr__(self) -> str:
         return verdict(self)
+
+    def _repr_html_(self) -> str:
+        from nearbest._report.page import fragment
+
+        return fragment(self)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the means, or a knob's curve, on Matplotlib axes (by default new ones), and return those."""
+        from nearbest._report.plot import plot
+
+        return plot(self, ax)
 
     def to_dict(self) -> dict[str, Any]:
         """The result and its question as strict JSON values. A missing bound is `None`."""

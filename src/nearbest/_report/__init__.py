@@ -1,0 +1,1 @@
+"""Results for the eye: the live display, charts and the HTML report."""

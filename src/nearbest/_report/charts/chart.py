@@ -1,0 +1,75 @@
+"""A picture as plain data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nearbest._problem.spaces import Array
+
+# Legible on white and on black, and distinct to colour-blind readers.
+ORANGE, BLUE, GREY, GREEN = "#d9590b", "#2f7fc1", "#8b949e", "#1a9e77"
+
+
+@dataclass(frozen=True)
+class Axis:
+    """From `low` at the left or bottom to `high`. With `names`, position i stands for `names[i]`."""
+
+    title: str
+    low: float
+    high: float
+    log: bool = False
+    whole: bool = False  # only whole numbers make sense as ticks
+    names: Sequence[str] = ()
+
+    @classmethod
+    def around(cls, title: str, values: ArrayLike, *, log: bool = False, whole: bool = False) -> "Axis":
+        """An axis that holds the finite values, with a margin."""
+        scaled = np.log(values) if log else np.asarray(values, dtype=float)
+        low, high = scaled[np.isfinite(scaled)].min(), scaled[np.isfinite(scaled)].max()
+        margin = max(0.04 * (high - low), 1e-13 * abs(high)) if high > low else 0.1 * abs(high) or 1
+        ends = np.array([low - margin, high + margin])
+        low, high = (np.exp(ends) if log else ends).tolist()
+        return cls(title, low, high, log, whole)
+
+    def clip(self, values: ArrayLike) -> Array:
+        """Values beyond the axis, infinite ones included, moved to its ends."""
+        return np.asarray(values, dtype=float).clip(min(self.low, self.high), max(self.low, self.high))
+
+
+@dataclass(frozen=True)
+class Mark:
+    """`x` and `y` hold a place for each dot, or the corners of a line or an area.
+
+    For strokes they hold two rows: where each starts and where it ends. `size` is a dot's diameter or a
+    line's width, in pixels. `tips` describe the dots or strokes, one each.
+    """
+
+    kind: Literal["dots", "line", "dashes", "strokes", "area"]
+    x: ArrayLike
+    y: ArrayLike
+    colour: str
+    legend: str = ""
+    size: ArrayLike = 2.0
+    opacity: float = 1.0
+    tips: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    caption: str
+    x: Axis
+    y: Axis
+    marks: Sequence[Mark]
+
+
+def level(x: Axis, y: float, colour: str, legend: str = "") -> Mark:
+    """A dashed line right across a chart."""
+    return Mark("dashes", [x.low, x.high], [y, y], colour, legend, size=1.5)
+
+
+def ribbon(x: Array, low: Array, high: Array, colour: str, legend: str) -> Mark:
+    return Mark("area", np.r_[x, x[::-1]], np.r_[low, high[::-1]], colour, legend, opacity=0.2)

@@ -1,0 +1,127 @@
+"""Pictures of a knob: its curve, and the trials along it."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nearbest._problem.assumptions import Unimodal
+from nearbest._problem.spaces import Array, Continuum
+from nearbest._report.charts.chart import BLUE, GREEN, GREY, ORANGE, Axis, Chart, Mark, ribbon
+from nearbest._report.charts.scene import Scene, shortened
+from nearbest._result.notation import text
+
+_NARROW = 0.3  # a close-up is worth drawing if it spans less than this share of the knob
+
+
+class Knob:
+    """A scene whose settings have an order. `at` is where each tried one lies on the axis."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.at = scene, self.place(scene.points, scene)
+        self.region = None if scene.assessment.refuted else scene.assessment.region
+        space, title = scene.problem.space, text(scene.notation.knob or "setting")
+        ends = self.place([0, 1 if space.size is None else space.size - 1], scene)
+        if isinstance(space, Continuum):
+            self.axis = Axis.around(title, ends, log=space.interval.log)
+        elif space.knob is not None:
+            # Lists such as 1, 2, 4, 8... crowd a linear axis, and a logarithm keeps a single peak single.
+            log = isinstance(scene.problem.shape, Unimodal) and 0 < 30 * ends[0] < ends[1]
+            log = log and np.median(space.knob) < ends[1] / 4
+            self.axis = Axis.around(title, ends, log=bool(log), whole=bool(np.all(space.knob % 1 == 0)))
+        elif isinstance(space.labels, range):
+            self.axis = Axis.around(title, ends, whole=True)
+        else:
+            self.axis = Axis(title, -0.5, space.size - 0.5, names=shortened(list(map(text, space.labels))))
+
+    @staticmethod
+    def place(points: ArrayLike, scene: Scene) -> Array:
+        space, points = scene.problem.space, np.asarray(points)
+        if isinstance(space, Continuum) or (space.knob is None and isinstance(space.labels, range)):
+            return np.array([space.label(point) for point in points.tolist()], dtype=float)
+        return np.asarray(points if space.knob is None else space.knob[points.astype(int)], dtype=float)
+
+    @cached_property
+    def _band(self) -> Array | None:
+        """Rows of places, the fit, and the lowest and highest means, in the user's orientation."""
+        scene = self.scene
+        if scene.assessment.band is None or scene.assessment.refuted:
+            return None
+        band = scene.assessment.band()
+        fit, *edges = scene.problem.sign * np.array([band.fit, band.low, band.high]) / scene.scale
+        edges = np.maximum(edges[:: scene.problem.sign], scene.floor).tolist()
+        return np.array([self.place(band.points, scene), fit, *edges])
+
+    def close_up(self) -> Axis | None:
+        """The stretch that could hold the best, and as much again on each side, if that is a small part."""
+        if self.region is None or self.axis.names:
+            return None
+        warp = np.log if self.axis.log else np.positive
+        low, high = warp(self.place(self.region, self.scene))
+        tried = warp(self.at)
+        near = np.r_[tried[tried < low][-3:], low, high, tried[tried > high][:3]]
+        near = np.r_[near, tried[(tried >= 2 * low - high) & (tried <= 2 * high - low)]]
+        if not 0 < np.ptp(near) < _NARROW * (warp(self.axis.high) - warp(self.axis.low)):
+            return None
+        near = np.exp(near) if self.axis.log else near
+        return Axis.around(self.axis.title, near, log=self.axis.log, whole=self.axis.whole)
+
+    def curve(self, x: Axis) -> Chart:
+        scene, seen = self.scene, np.flatnonzero(x.clip(self.at) == self.at)
+        y = self._outcomes(x, seen)
+        marks = self._stretch(x, y)
+        if self._band is None:
+            ends = y.clip([scene.lows[seen], scene.highs[seen]])
+            marks.append(Mark("strokes", [self.at[seen]] * 2, ends, GREY, "interval", size=1.5))
+        else:
+            at, fit, low, high = self._band
+            beyond = replace(y, low=y.low - 20 * (y.high - y.low), high=y.high + 20 * (y.high - y.low))
+            marks.append(ribbon(at, beyond.clip(low), beyond.clip(high), BLUE, "means not ruled out"))
+            marks.append(Mark("line", at, fit, BLUE, "fitted curve"))
+        sizes = 3 + 9 * np.sqrt(scene.counts[seen] / scene.counts.max())
+        tips = scene.tips(seen)
+        marks.append(Mark("dots", self.at[seen], scene.means[seen], GREY, "observed mean", sizes, 0.85, tips))
+        marks += self._pick(y)
+        if x is self.axis:
+            return Chart("The curve", "A larger dot stands for more trials.", x, y, marks)
+        return Chart("Around the best", "The same curve, close up.", x, y, marks)
+
+    def _outcomes(self, x: Axis, seen: Array) -> Axis:
+        """Room for the fit, the well-tried means and the band's narrower half."""
+        scene = self.scene
+        if self._band is None or not np.any(inside := x.clip(self._band[0]) == self._band[0]):
+            return Axis.around(
+                scene.outcome, np.r_[scene.means[seen], self.scene.result.estimate / scene.scale]
+            )
+        _, fit, low, high = self._band[:, inside]
+        narrow = high - low <= np.sort(high - low)[len(fit) // 2]
+        solid = seen[scene.counts[seen] >= min(20, scene.counts[seen].max())]
+        return Axis.around(scene.outcome, np.r_[fit, low[narrow], high[narrow], scene.means[solid]])
+
+    def _stretch(self, x: Axis, y: Axis) -> list[Mark]:
+        if self.region is None:
+            return []
+        ends = self.place(self.region, self.scene)
+        if self.scene.problem.space.size and not x.log:  # a stretch of one setting still needs a width
+            ends = ends + np.array([-0.006, 0.006]) * (x.high - x.low)
+        sides = np.full(2, y.low), np.full(2, y.high)
+        return [replace(ribbon(ends, *sides, GREEN, "could still hold the best"), opacity=0.13)]
+
+    def _pick(self, y: Axis) -> list[Mark]:
+        pick = self.scene.assessment.pick
+        at = self.place([pick] * 2, self.scene) if pick is not None else None
+        return [] if at is None else [Mark("dashes", at, [y.low, y.high], ORANGE, "the pick")]
+
+    def spending(self, x: Axis) -> Chart:
+        scene, seen = self.scene, np.flatnonzero(x.clip(self.at) == self.at)
+        counts = scene.counts[seen]
+        y = Axis("trials", 0, 1.05 * counts.max(), whole=True)
+        bars = Mark("strokes", [self.at[seen]] * 2, [0 * counts, counts], BLUE, size=5, tips=scene.tips(seen))
+        caption = (
+            f"{len(scene.rows):,} settings were tried. Trials on the flanks are not wasted: with a shape, "
+            "they rule out the settings beyond them."
+        )
+        if len(seen) < len(scene.rows):
+            caption += f" This stretch had {counts.sum() / scene.counts.sum():.0%} of the trials."
+        return Chart("Where the trials went", caption, x, y, [*self._stretch(x, y), bars, *self._pick(y)])

@@ -1,0 +1,110 @@
+"""A result as HTML: a whole page that needs no other file, or a fragment for a notebook."""
+
+from collections.abc import Iterable
+from html import escape
+from importlib.metadata import version
+from importlib.resources import files
+
+from nearbest._report.charts.chart import Chart
+from nearbest._report.charts.choose import all_charts, main_chart
+from nearbest._report.charts.course import Course
+from nearbest._report.charts.scene import STANDINGS, Scene
+from nearbest._report.svg import svg
+from nearbest._result.notation import Notation
+from nearbest._result.result import Result
+from nearbest._result.verdict import Occasion, headline, rows
+
+MOST_ROWS = 10_000  # in the table of settings, so that the page stays small enough to send
+
+
+def page(result: Result, source: str, notation: Notation, occasion: Occasion, course: Course) -> str:
+    """`source` names the file that the result came from."""
+    scene = Scene(result, notation)
+    style = files("nearbest._report").joinpath("page.css").read_text(encoding="utf-8")
+    return f"""<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{escape(source)}: nearbest report</title>
+<style>{style}</style>
+</head>
+<body>
+<header>
+<p>{escape(source)}</p>
+<h1 class="{result.reason}">{escape(headline(result, occasion))}</h1>
+</header>
+{_facts(rows(result, notation, occasion))}
+{_warnings(result)}
+{"".join(map(_figure, all_charts(scene, course)))}
+{_settings(scene)}
+<footer>{escape(_promise(result))} Made by nearbest {version("nearbest")}.</footer>
+</body>
+</html>
+"""
+
+
+def fragment(result: Result) -> str:
+    """The verdict and the main picture. It sets no style on the page around it."""
+    scene = Scene(result, Notation())
+    picture = svg(main_chart(scene)) if scene.rows else ""
+    title, facts = escape(headline(result)), _facts(rows(result))
+    # The classes keep a notebook's MathJax from reading dollar signs in labels as formulas.
+    return (
+        '<div class="tex2jax_ignore mathjax_ignore">'
+        f"<p><strong>{title}</strong></p>{facts}{_warnings(result)}{picture}</div>"
+    )
+
+
+def _facts(facts: Iterable[tuple[str, str]]) -> str:
+    left = 'style="text-align:left"'  # notebooks align cells to the right
+    cells = (
+        f"<tr><th {left}>{escape(title)}</th><td {left}>{escape(text)}</td></tr>" for title, text in facts
+    )
+    return f"<table>{''.join(cells)}</table>"
+
+
+def _warnings(result: Result) -> str:
+    items = "".join(f"<li>{escape(warning)}</li>" for warning in result.warnings)
+    return items and f'<ul class="warnings" aria-label="Warnings">{items}</ul>'
+
+
+def _figure(chart: Chart) -> str:
+    return (
+        f"<figure><h2>{escape(chart.title)}</h2><div>{svg(chart)}</div>"
+        f"<figcaption>{escape(chart.caption)}</figcaption></figure>\n"
+    )
+
+
+def _settings(scene: Scene) -> str:
+    total = len(scene.rows)
+    if not total:
+        return ""
+    order = range(total) if scene.problem.shape else scene.ranked().tolist()
+    lines = [
+        (scene.name(i), f"{scene.rows[i].count:,}", scene.estimate(i), STANDINGS[scene.standing[i]][0])
+        for i in order[:MOST_ROWS]
+    ]
+    body = "".join(f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in line)}</tr>\n" for line in lines)
+    title = (
+        f"Every setting tried ({total:,})"
+        if total <= MOST_ROWS
+        else f"The first {MOST_ROWS:,} of {total:,} settings"
+    )
+    return (
+        f"<details{' open' if total <= 12 else ''}><summary>{title}</summary><table>"
+        "<tr><th>Setting</th><th>Trials</th><th>Mean (interval)</th><th>Standing</th></tr>"
+        f"{body}</table></details>"
+    )
+
+
+def _promise(result: Result) -> str:
+    """What the guarantee means, for a reader who has never used the tool."""
+    delta = f"{100 * result._source.problem.delta:.6g}%"
+    chance = "at most" if result.guarantee == "exact" else "roughly, at most,"
+    return (
+        "How to read the guarantee: if the assumptions hold, the chance that it is false is "
+        f"{chance} {delta}, however often the results were looked at along the way. "
+        "It concerns the long-run mean, not any single trial."
+    )
