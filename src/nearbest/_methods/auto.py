@@ -1,64 +1,97 @@
-"""Scaffold for the default method: equal allocation and a fixed-sample rule."""
+"""The default method: a certificate for the declared shape, and a search that feeds it.
 
-import math
+Both depend on the tally alone, so `auto` carries on from any trials, however they were chosen.
+"""
+
 from collections.abc import Mapping
-
-import numpy as np
+from dataclasses import replace
 
 from nearbest._methods.protocol import Order
+from nearbest._methods.searches import Search, make_search
+from nearbest._noise import cautions
 from nearbest._noise.tally import Tally
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Point
-from nearbest._result.assessment import Assessment, Estimate
+from nearbest._result.assessment import Assessment
+
+# The first look at a knob, in sixteenths. Any first few of them are spread out, in case the run is cut short.
+_SURVEY = [sixteenths / 16 for sixteenths in (8, 0, 16, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15)]
 
 
 class Auto:
     def __init__(self, problem: Problem, tally: Tally) -> None:
         self._problem, self._tally = problem, tally
+        self._version: tuple[int, int] | None = None
+        self._latest: Search | None = None
 
     def observe(self, point: Point, count: int, mean: float) -> None:
-        pass
-
-    def _points(self) -> list[Point]:
-        space = self._problem.space
-        grid = (
-            self._tally.points()
-            + np.unique(space.nearest(np.linspace(0, 1, min(space.size or 9, 99)))).tolist()
-        )
-        return sorted(set(grid) - self._tally.excluded)
+        """The order of outcomes does not matter here."""
 
     def propose(self, pending: Mapping[Point, int]) -> list[Order]:
-        points = self._points()
-        count = max(5, self._tally.trials // (10 * len(points)))
-        return [Order(tuple(points), count)] if self._problem.paired else [Order((p,), count) for p in points]
+        opening = 1 if self._problem.sigma is not None else 3
+        tried, fresh = self._tally.points(), self._unsurveyed()
+        if not fresh:
+            search = self._search()
+            return [] if search is None else search.propose(pending, opening)
+        if self._problem.paired:
+            return [Order((*fresh, *[p for p in tried if p not in self._tally.excluded][:1]), opening)]
+        return [Order((point,), opening) for point in fresh]
 
     def finished(self) -> bool:
-        return self.assess().certified
+        if self._problem.space.size == 1:
+            return True
+        search = self._search()
+        if search is None:
+            return False
+        if search.refutation or search.obstacle:
+            return True
+        return search.certified and not cautions.DRIFT_SUSPECTED < self._drift() <= cautions.DRIFT_CERTAIN
 
     def assess(self) -> Assessment:
-        if not self._tally.trials:
-            return Assessment()
-        points = [p for p in self._tally.points() if p not in self._tally.excluded]
-        m = self._tally.moments(points)
-        r = (
-            3
-            * (self._problem.sigma or np.sqrt(m.variance) + np.where(m.size < 5, math.inf, 0))
-            / np.sqrt(m.size)
+        problem = self._problem
+        if problem.space.size == 1:
+            return self._only_option()
+        search = self._search()
+        if search is None:
+            return Assessment(exact=problem.noise is not None)
+        found, drift = search.assess(), self._drift()
+        doubts = [search.refutation, search.obstacle, cautions.drift_warning(drift)]
+        if search.refutation or drift > cautions.DRIFT_SUSPECTED:
+            found = replace(found, gap=float("inf"))
+        stuck = bool(search.obstacle) or (found.certified and drift > cautions.DRIFT_CERTAIN)
+        return replace(
+            found,
+            certified=found.certified and not any(doubts),
+            refuted=bool(search.refutation),
+            stuck=stuck,
+            remaining=None if stuck or search.refutation else found.remaining,
+            warnings=[
+                *filter(None, doubts),
+                *found.warnings,
+                *cautions.blind_spots(problem, self._tally, found),
+            ],
         )
-        i = int(np.argmax(m.mean))
-        gap = max(0.0, float(np.max(np.delete(m.mean + r, i), initial=-math.inf) - m.mean[i] + r[i]))
-        gap = self._problem.tolerance.express(gap, abs(m.mean[i]), self._problem.sign)
-        table = [
-            Estimate(p, int(n), x, x - e, x + e) for p, n, x, e in zip(points, m.size, m.mean, r, strict=True)
-        ]
-        return Assessment(
-            points[i],
-            m.mean[i],
-            table[i][3:],
-            gap <= self._problem.tolerance.size and len(points) == len(self._points()),
-            gap,
-            exact=False,
-            remaining=100,
-            contenders=[row.point for row in table if row.high >= table[i].low],
-            table=table,
+
+    def _only_option(self) -> Assessment:
+        standing = make_search(replace(self._problem, shape=None), self._tally)
+        found = Assessment() if standing is None else standing.assess()
+        return replace(found, pick=0, certified=True, gap=0.0, exact=True, contenders=[0])
+
+    def _search(self) -> Search | None:
+        if self._version != self._tally.version:
+            self._latest = make_search(self._problem, self._tally)
+            self._version = self._tally.version
+        return self._latest
+
+    def _drift(self) -> float:
+        return 0.0 if self._problem.paired else self._tally.drift()
+
+    def _unsurveyed(self) -> list[Point]:
+        """The settings that get a first trial before the search begins: all options, or a grid along a knob."""
+        space, known = self._problem.space, {*self._tally.points(), *self._tally.excluded}
+        first = (
+            list(dict.fromkeys(space.nearest(_SURVEY).tolist()))
+            if self._problem.shape
+            else range(space.size or 0)
         )
+        return [point for point in first if point not in known] if len(known) < len(first) else []

@@ -67,6 +67,9 @@ class Continuum:
     def positions(self, points: ArrayLike) -> Array:
         return np.asarray(points, dtype=float)
 
+    def places(self, points: ArrayLike) -> Array:
+        return np.asarray(self.positions(points) * self.span)
+
     def nearest(self, positions: ArrayLike) -> Array:
         return np.asarray(np.clip(np.asarray(positions, dtype=float), 0, 1))
 
@@ -94,6 +97,13 @@ class Options:
         if self.knob is None:
             return indices / max(self.size - 1, 1)
         return np.asarray((self.knob[indices] - self.knob[0]) / (self.span or 1))
+
+    def places(self, points: ArrayLike) -> Array:
+        """How far points lie from the first, in the knob's own unit."""
+        indices = np.asarray(points).astype(np.int64)
+        if self.knob is None:
+            return np.asarray(indices * (self.span / max(self.size - 1, 1)))
+        return np.asarray(self.knob[indices] - self.knob[0])
 
     def nearest(self, positions: ArrayLike) -> Array:
         """The points closest to some positions."""

@@ -1,0 +1,106 @@
+"""Where to spend the next round on a unimodal knob: narrow the bracket, then clear what is inside. All heuristics."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+
+from nearbest._methods import pairs
+from nearbest._methods.protocol import Order
+from nearbest._noise.contest import Test
+from nearbest._problem.spaces import Array, Point
+from nearbest._shapes.unimodal import Unimodal
+
+CROWD = 6  # tried settings to keep inside the bracket while it narrows
+CLEARLY = 2.0  # standard errors
+
+
+class Plan(NamedTuple):
+    """Which of `standing.others` to prove lower (at most one a side), which to clear, and the bracket's ends."""
+
+    witnesses: list[int]
+    inside: list[int]
+    first: int
+    last: int
+
+    @property
+    def untried(self) -> int:
+        return self.last - self.first - len(self.inside)
+
+
+def make_plan(standing: Unimodal) -> Plan:
+    leader, count = standing.leader, len(standing.others)
+    left = _plan_side(standing, np.arange(leader - 1, -1, -1), -1)
+    right = _plan_side(standing, np.arange(leader, count), standing.size)
+    return Plan(left[0] + right[0], left[1] + right[1], left[2] + 1, right[2] - 1)
+
+
+def _plan_side(standing: Unimodal, outward: Array, end: int) -> tuple[list[int], list[int], int]:
+    """The cheapest way to deal with one side: a witness and all before it, or every setting to the end."""
+    if not outward.size:
+        return [], [], end
+    contest, settings = standing.contest, standing.others[outward]
+    test, falls = standing.test.take(outward), standing.falls.take(outward)
+    error = np.hypot(contest.error[settings], contest.error[standing.leader])
+    drop = contest.mean[standing.leader] - contest.mean[settings]
+    drop = np.maximum(isotonic_regression(drop, weights=(error.min() / error) ** 2).x, 0)
+    variance = 2 * error**2 * np.maximum(test.size, 1)
+    climb = standing.climb(settings)
+
+    def cost(proof: Test, distance: Array, bar: float) -> Array:
+        total = np.maximum(variance * bar / np.maximum(distance, error / 3) ** 2, proof.fewest)
+        return np.where(proof.cleared, 0, np.maximum(total - proof.size, total / 10))
+
+    bar = standing.bar + 2
+    clearing = cost(test, drop + np.maximum(climb, standing.yardstick.likely), bar)
+    proving = cost(falls, drop + climb, bar - np.log(0.2 * contest.weight))
+    places = np.append(standing.indices[settings], end)
+    skipped = np.abs(np.diff(places, prepend=standing.indices[standing.leader])) - 1
+    each = np.maximum(test.size + clearing, 1)
+    totals = np.cumsum(skipped * np.append(each, each[-1]) + np.append(0, clearing)) + np.append(proving, 0)
+    best = int(np.argmin(totals))
+    return outward[best : best + 1].tolist(), outward[:best].tolist(), int(places[best])
+
+
+def targets(standing: Unimodal, plan: Plan) -> tuple[Array, Test]:
+    """The settings that the plan works on, each with its test."""
+    inside, witnesses = np.array(plan.inside, dtype=int), np.array(plan.witnesses, dtype=int)
+    # A far setting that still looks as if it could be best is the likeliest sign of a second hill.
+    contest, others = standing.contest, standing.others
+    doubt = (
+        contest.mean[others] + CLEARLY * contest.error[others]
+        > contest.mean[standing.leader] + standing.yardstick.likely
+    )
+    doubt[inside] = doubt[witnesses] = False
+    rivals = np.concatenate([inside, np.flatnonzero(doubt)])
+    columns = zip(standing.test.take(rivals), standing.falls.take(witnesses), strict=True)
+    return others[np.concatenate([rivals, witnesses])], Test(*map(np.concatenate, columns))
+
+
+def newcomers(standing: Unimodal, plan: Plan, pending: Mapping[Point, int]) -> list[int]:
+    """Untried settings worth a first trial: the middles of some gaps inside the planned bracket."""
+    if not plan.untried:
+        return []
+    contest, leader = standing.contest, standing.leader
+    members = np.sort(np.append(standing.others[plan.inside + plan.witnesses], leader))
+    places = standing.indices[members]
+    lower = contest.mean[leader] - contest.mean[members] > CLEARLY * np.hypot(
+        contest.error[members], contest.error[leader]
+    )
+    settled = bool(standing.test.cleared[plan.inside].all())
+    middles = (places[:-1] + places[1:]) // 2
+    wanted = settled | (lower[:-1] != lower[1:]) | (plan.untried <= CROWD)
+    if len(members) - lower.sum() < CROWD:
+        wanted |= (members[:-1] == leader) | (members[1:] == leader)
+    found = middles[wanted & (np.diff(places) > 1)].tolist()
+    ends = [end for end in (0, standing.size - 1) if plan.first <= end <= plan.last and end not in places]
+    return [point for point in found + ends if point not in pending]
+
+
+def propose(standing: Unimodal, plan: Plan, pending: Mapping[Point, int], opening: int) -> list[Order]:
+    orders = pairs.spend(standing, *targets(standing, plan), pending)
+    new = newcomers(standing, plan, pending)
+    if standing.problem.paired:
+        return [Order((*orders[0].points, *new), min(orders[0].trials, opening) if new else orders[0].trials)]
+    return [Order((point,), opening) for point in new] + orders

@@ -1,0 +1,41 @@
+"""Mixtures of bet sizes. They are fixed before any outcome, so any choice is valid; these are the cheapest found."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nearbest._problem.spaces import Array
+
+STEP = 1.7
+WIDTH = 0.5  # of the peak around the expected bet, in natural logarithms
+TAIL = 0.25  # the weight kept for bets far from it
+
+
+class Bets(NamedTuple):
+    """Bet sizes, and the logarithms of weights that sum to 1."""
+
+    sizes: Array
+    log_weights: Array
+
+
+def around(expected: float) -> Bets:
+    """Bets near the one that the tolerance suggests, with a tail for much larger and smaller gaps."""
+    logs = np.log(STEP) * np.array([-9, -7, -5, -3, -2, -1, 0, 1, 2, 3, 4, 5.3, 7, 9, 11.5, 14])
+    peak = np.exp(-0.5 * (logs / WIDTH) ** 2)
+    tail = np.gradient(logs) * np.exp(-np.where(logs > 0, 0.9, -1.2) * logs)
+    weights = (1 - TAIL) * peak / peak.sum() + TAIL * tail / tail.sum()
+    return Bets(expected * np.exp(logs), np.log(weights))
+
+
+def between(low: float, high: float) -> Bets:
+    """Bets spread evenly on a log scale, where the right size is unknown, fading out on both sides."""
+    logs = np.arange(np.log(low) - 3 * np.log(2), np.log(high) + 2.5 * np.log(2), np.log(2))
+    weights = np.exp(-np.maximum(0, np.maximum(np.log(low) - logs, logs - np.log(high))))
+    return Bets(np.exp(logs), np.log(weights / weights.sum()))
+
+
+def log_mean(log_wealth: Array, bets: Bets) -> Array:
+    """The logarithm of the mixture, where the last axis runs over the bets."""
+    log_wealth = log_wealth + bets.log_weights
+    top = log_wealth.max(axis=-1)
+    return np.asarray(top + np.log(np.exp(log_wealth - top[..., None]).sum(axis=-1)))

@@ -1,0 +1,38 @@
+"""What the evidence cannot vouch for, in words."""
+
+from nearbest._noise.tally import Tally
+from nearbest._problem.problem import Problem
+from nearbest._result.assessment import Assessment
+
+# Limits on `Tally.drift`. Between them the certificate is withheld and trials go on, as chance may clear it.
+DRIFT_SUSPECTED = 3.0
+DRIFT_CERTAIN = 5.0
+
+
+def drift_warning(drift: float) -> str | None:
+    if drift <= DRIFT_SUSPECTED:
+        return None
+    return (
+        "Consecutive outcomes are alike, which suggests drift, so the certificate is withheld. "
+        "Run the trials in shuffled blocks, with paired=True (--paired)."
+    )
+
+
+def blind_spots(problem: Problem, tally: Tally, found: Assessment) -> list[str]:
+    """No estimate of the noise covers an event that has not been seen."""
+    if problem.noise is not None or found.pick is None:
+        return []
+    streams = tally.moments([found.pick, *found.contenders] if problem.shape else tally.points())
+    fewest = int(streams.size[0] if problem.shape else streams.size.min())
+    warnings = []
+    if fewest > 3:
+        warnings.append(
+            f"Events rarer than about 1 in {fewest / 3:,.0f} trials may have been missed. "
+            "If such events matter, set rarest or declare the noise."
+        )
+    if (streams.tied & (streams.size >= 20)).any():
+        warnings.append(
+            "Nearly all the outcomes of some setting are equal, so its noise is a guess. "
+            "For rare successes or failures, declare Bernoulli or bounded noise."
+        )
+    return warnings

@@ -1,0 +1,129 @@
+"""Evidence on a curve from blocks. Only differences within a block are used, so drift cancels."""
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from nearbest._noise import estimated
+from nearbest._noise.blocks import differences, indexed_blocks
+from nearbest._noise.curve_models import gaussian_sizes
+from nearbest._noise.curves import CurveEvidence, mix
+from nearbest._noise.kernels import likely_kernels
+from nearbest._noise.sites import Sites
+from nearbest._noise.tally import Tally
+from nearbest._problem.assumptions import Normal
+from nearbest._problem.problem import Problem
+from nearbest._problem.spaces import Array
+
+Groups = list[tuple[Array, Array]]
+_SIZES = np.array([0.5, 1, 2, 4, 10])  # of bets on estimated noise, in standard errors
+
+
+def blocked_curve(
+    problem: Problem, tally: Tally, sites: Sites, scale: float, cautious: bool
+) -> CurveEvidence | None:
+    """`None` while no site has enough blocks. The mean of the most tried site is taken as it is."""
+    if problem.sigma is None:
+        sites = sites.take(sites.streams.size >= _fewest(problem, tally, sites, cautious))
+    if not len(sites.place):
+        return None
+    sites = _connected(tally, sites)
+    groups = indexed_blocks(tally, sites.points.tolist())
+    groups = [(indices, outcomes) for indices, outcomes in groups if len(indices) > 1]
+    if problem.sigma is not None:
+        return _declared(problem, sites, groups, problem.sigma)
+    return _estimated(problem, sites, groups, scale, cautious)
+
+
+def _fewest(problem: Problem, tally: Tally, sites: Sites, cautious: bool) -> Array | int:
+    if not cautious:
+        return 1
+    if isinstance(problem.noise, Normal):
+        return 3
+    anchor = int(np.argmax(sites.streams.size))
+    tied = differences(indexed_blocks(tally, sites.points.tolist()), anchor, len(sites.place)).tied
+    tied[anchor] = False
+    return estimated.fewest(problem, tied, 2)
+
+
+def _connected(tally: Tally, sites: Sites) -> Sites:
+    """The sites that a chain of blocks links to the most tried one."""
+    linked = np.zeros((len(sites.place),) * 2, dtype=bool)
+    for indices, _ in indexed_blocks(tally, sites.points.tolist()):
+        linked[indices[:-1], indices[1:]] = True
+    _, part = connected_components(linked, directed=False)
+    return sites.take(part == part[np.argmax(sites.streams.size)])
+
+
+def _solve(sites: Sites, information: Array, score: Array) -> tuple[Array, Array]:
+    """The means that best explain the differences, and the inverse information, with the most tried site fixed."""
+    anchor = int(np.argmax(sites.streams.size))
+    free = np.ix_(*[np.arange(len(score)) != anchor] * 2)
+    inverse = np.zeros_like(information)
+    inverse[free] = np.linalg.inv(information[free])
+    return sites.streams.mean[anchor] + inverse @ score, inverse
+
+
+def _declared(problem: Problem, sites: Sites, groups: Groups, sigma: float) -> CurveEvidence:
+    """However k outcomes depend on each other, a contrast λ of them is subgaussian with variance kσ²|λ|²."""
+    count = len(sites.place)
+    information, score = np.zeros((count, count)), np.zeros(count)
+    for indices, outcomes in groups:
+        weight = len(outcomes) / (len(indices) * sigma**2)
+        information[np.ix_(indices, indices)] += weight * (np.eye(len(indices)) - 1 / len(indices))
+        above_first = (outcomes - outcomes[:, :1]).mean(axis=0)
+        score[indices] += weight * (above_first - above_first.mean())
+    mean, covariance = _solve(sites, information, score)
+    values, vectors = np.linalg.eigh(information)
+    root = np.sqrt(np.maximum(values, 0))[:, None] * vectors.T
+    unit, sizes = gaussian_sizes(problem, sigma)
+    kernels = likely_kernels(sites.anchor, sites.streams.size, problem.space.span)
+    family = mix(covariance, root, np.full(count, unit), kernels, sizes, level=False)
+    return CurveEvidence(sites, mean, covariance, np.full(count, 2 * sigma**2), *family)
+
+
+def _estimated(problem: Problem, sites: Sites, groups: Groups, scale: float, cautious: bool) -> CurveEvidence:
+    """Weigh the steps between neighbours in each block, and take the covariance from the blocks' own residuals."""
+    size, count = sites.streams.size, len(sites.place)
+    floor = scale**2 / size + (1e-13 * np.abs(sites.streams.mean).max()) ** 2 + 1e-150
+    noise = _step_variances(groups, count) + np.add.outer(floor, floor)
+    identity = np.eye(count)
+    parts = [
+        (np.diff(identity[indices], axis=0), np.diff(outcomes), 1 / noise[indices[:-1], indices[1:]])
+        for indices, outcomes in groups
+    ]
+    information, score, scatter = np.zeros((count, count)), np.zeros(count), np.zeros((count, count))
+    for design, steps, weights in parts:
+        information += len(steps) * (design.T * weights) @ design
+        score += (weights * steps.sum(axis=0)) @ design
+    mean, inverse = _solve(sites, information, score)
+    for design, steps, weights in parts:
+        pulls = ((steps - design @ (inverse @ score)) * weights) @ design
+        scatter += pulls.T @ pulls
+    caution = estimated.CAUTION if cautious and problem.noise is None else 6
+    factor = (1 + caution / size) ** 2
+    # All sites get the least inflation. Those with fewer blocks get the rest as further noise of their own.
+    extra = np.sqrt(factor - factor.min())
+    covariance = inverse @ scatter @ inverse * (factor.min() + np.outer(extra, extra))
+    # Few blocks cannot show the variance in every direction, so the working model fills in.
+    covariance += (
+        inverse * np.sqrt(np.outer(factor, factor) / np.outer(size, size)) * min(count, size.max()) / 4
+    )
+    covariance += np.diag(floor / size)
+    penalty = (count - 1) / 2 * np.log1p(_SIZES**2) + np.log(len(_SIZES))
+    return CurveEvidence(
+        sites, mean, covariance, np.diag(covariance) * size, covariance[None], _SIZES, penalty[None]
+    )
+
+
+def _step_variances(groups: Groups, count: int) -> Array:
+    """The variance of the difference between each two sites, overstated where they share few blocks."""
+    scatter, freedom = np.zeros((2, count, count))
+    for indices, outcomes in groups:
+        centred = outcomes - outcomes[:, :1]
+        centred -= centred.mean(axis=0)
+        products = centred.T @ centred
+        cells = np.ix_(indices, indices)
+        scatter[cells] += np.maximum(np.add.outer(np.diag(products), np.diag(products)) - 2 * products, 0)
+        freedom[cells] += len(outcomes) - 1
+    variance = scatter / np.maximum(freedom, 1)
+    return np.where(freedom > 0, variance * (1 + 10 / np.maximum(freedom, 1)), variance.max())

@@ -1,0 +1,30 @@
+"""The default noise: a variance estimated from the data and inflated. Tuned by simulation, not proved."""
+
+import math
+
+import numpy as np
+
+from nearbest._noise.tally import Moments
+from nearbest._problem.problem import Problem
+from nearbest._problem.spaces import Array
+
+LEAST = 20
+LEAST_WHILE_TIED = 150
+CAUTION = 100  # with n values, a standard deviation is taken to be 1 + CAUTION / n times what it seems
+TINY = 1e-290
+
+
+def fewest(problem: Problem, tied: Array, rivals: int) -> Array:
+    """How many values a stream needs before its variance is believed."""
+    rare = math.log(max(rivals, 1) / problem.delta) / problem.rarest if problem.rarest else 0
+    return np.maximum(np.where(tied, LEAST_WHILE_TIED, LEAST), math.ceil(rare))
+
+
+def inflate(variance: Array, size: Array, tolerance: float) -> Array:
+    """Allow for skew and outliers that `size` values may not have shown. Equal values still count as noisy."""
+    size = np.maximum(size, 1)
+    return np.maximum(np.maximum(variance * (1 + CAUTION / size) ** 2, tolerance**2 / size), TINY)
+
+
+def cautious_variance(moments: Moments, tolerance: float) -> Array:
+    return inflate(moments.variance, moments.size, tolerance)

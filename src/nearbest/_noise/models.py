@@ -1,0 +1,79 @@
+"""The evidence that each declared noise calls for."""
+
+import math
+
+import numpy as np
+
+from nearbest._noise.bets import Bets, around, between
+from nearbest._noise.streams import (
+    BernoulliTilt,
+    BoundedDifference,
+    EstimatedSigma,
+    Evidence,
+    KnownSigma,
+    Student,
+)
+from nearbest._problem.assumptions import Normal, SubGaussian
+from nearbest._problem.problem import Problem
+
+# Distances from 1/500 of a standard deviation to 4 of them, for when the tolerance gives no scale.
+_ANY_SIZE = between(0.004, 2)
+_EFFECTS = Bets(np.array([0.004, 0.02, 0.1, 0.5, 3, 30]), np.log([0.05, 0.15, 0.3, 0.25, 0.15, 0.1]))
+_FRACTIONS = 1 / (1 + 1 / between(0.02, 1).sizes)
+
+
+def oriented_limits(problem: Problem) -> tuple[float, float] | None:
+    """The lowest possible outcome as the mathematics sees it, and the width of the outcomes' range."""
+    if problem.limits is None:
+        return None
+    low, high = problem.limits
+    return (low if problem.sign > 0 else -high), high - low
+
+
+def stream_evidence(problem: Problem, reach: float | None, scale: float, rivals: int) -> Evidence:
+    """Evidence on one setting's mean, sized for a distance of `reach` tolerances (None: any distance).
+
+    `scale` is the tolerance in the outcome's unit as the data suggest it. Only estimated noise, which
+    promises nothing exact, may use it.
+    """
+    limits, known = oriented_limits(problem), fixed_distance(problem, reach)
+    if limits is not None:
+        low, width = limits
+        relative = problem.tuning.size * (reach or 0) if problem.tuning.relative else 0
+        # In log odds a distance d is d / p(1 − p): 4d at p = 1/2, and about 1 where p is as rare as d.
+        least = min(4 * known / width or relative or 0.02, 2)
+        return BernoulliTilt(
+            low, width, between(least, max(least, min(2, 16 * least))) if known else _odds(least)
+        )
+    if isinstance(problem.noise, SubGaussian):
+        sigma = problem.noise.sigma
+        return KnownSigma(sigma, around(min(known / sigma, 10)) if known else _ANY_SIZE)
+    if isinstance(problem.noise, Normal):
+        return Student(_EFFECTS)
+    if reach is None or not scale:
+        return EstimatedSigma(problem, 0.0, rivals, _ANY_SIZE)
+    return EstimatedSigma(problem, scale, rivals, around(reach))
+
+
+def difference_evidence(problem: Problem, reach: float, scale: float, rivals: int) -> Evidence:
+    """Evidence on the difference between two settings' outcomes within blocks."""
+    limits, known = oriented_limits(problem), fixed_distance(problem, reach)
+    if limits is not None:
+        return BoundedDifference(limits[1], Bets(_FRACTIONS, between(0.02, 1).log_weights))
+    if isinstance(problem.noise, SubGaussian):
+        sigma = 2 * problem.noise.sigma  # however the two outcomes depend on each other
+        return KnownSigma(sigma, around(min(known / sigma, 10)) if known else _ANY_SIZE)
+    return stream_evidence(problem, reach, scale, rivals)
+
+
+def _odds(least: float) -> Bets:
+    return between(least, max(least, 2))
+
+
+def fixed_distance(problem: Problem, reach: float | None) -> float:
+    """The distance to size bets for, if it is known before any outcome; otherwise 0."""
+    if reach is None:
+        return 0.0
+    if not problem.tuning.relative:
+        return reach * problem.tuning.size
+    return reach * problem.tuning.size * math.fabs(problem.best_mean or 0)

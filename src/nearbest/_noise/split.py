@@ -1,0 +1,75 @@
+"""The least evidence over all ways to share a distance between two streams.
+
+To say that a rival is not too far above the leader, every pair of means that far apart must be rejected:
+the leader's lower than it looks by t, and the rival's higher by the rest of the distance. Both searches
+prove a lower bound on the minimum, so their inexactness can delay a certificate but never cause one.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from nearbest._problem.spaces import Array
+
+_COARSE = np.linspace(0, 1, 9)
+_FINE = np.linspace(0, 1, 129)
+_ZOOMS = 7
+
+
+class Side(NamedTuple):
+    """`evidence(pairs, distances)` never falls with distance, nor below `floor`. `error` is its scale."""
+
+    evidence: Callable[[Array, Array], Array]
+    floor: float
+    error: Array
+
+
+class Split(NamedTuple):
+    least: Array  # the smallest sum seen
+    proved: Array  # whether every sum is certainly at the bar or beyond
+
+
+def convex_split(leader: Side, rival: Side, distance: Array, bar: float) -> Split:
+    """For convex evidence: zoom in on the minimum until the side of the bar on which it lies is certain."""
+    least, proved = np.empty(len(distance)), np.zeros(len(distance), dtype=bool)
+    pairs = np.arange(len(distance))
+    start, stop = np.minimum(distance, 0) - 2 * leader.error, np.maximum(distance, 0) + 2 * rival.error
+    outside = np.full(len(distance), np.inf)  # a bound on all that has been left behind
+    for zoom in range(_ZOOMS):
+        t = start[:, None] + (stop - start)[:, None] * _COARSE
+        first, second = leader.evidence(pairs, t), rival.evidence(pairs, distance[pairs, None] - t)
+        total = first + second
+        rows, best = np.arange(len(pairs)), total.argmin(axis=1)
+        if zoom == 0:
+            # A minimum at an end of the grid may go on falling beyond it, but not below the floor.
+            outside = np.where(best == 0, leader.floor + second[:, 0], outside)
+            outside = np.where(best == len(_COARSE) - 1, first[:, -1] + rival.floor, outside)
+        least[pairs] = np.minimum(total[rows, best], outside)
+        middle = np.clip(best, 1, len(_COARSE) - 2)
+        # Between its neighbours a convex function lies above the chords that run through the middle point.
+        lower = 2 * total[rows, middle] - np.maximum(total[rows, middle - 1], total[rows, middle + 1])
+        proved[pairs] = np.minimum(lower, least[pairs]) >= bar
+        again = ~proved[pairs] & ((least[pairs] >= bar) | (zoom == 0))
+        if not again.any():
+            break
+        start, stop = t[rows, middle - 1][again], t[rows, middle + 1][again]
+        pairs, outside = pairs[again], outside[again]
+    return Split(least, proved)
+
+
+def monotone_split(leader: Side, rival: Side, distance: Array, bar: float) -> Split:
+    """For evidence that is only monotone, and at its floor where the distance is not positive."""
+
+    def sides(pairs: Array, grid: Array) -> tuple[Array, Array]:
+        t = np.maximum(distance[pairs, None], 0) * grid
+        return leader.evidence(pairs, t), rival.evidence(pairs, distance[pairs, None] - t)
+
+    least = np.add(*sides(np.arange(len(distance)), _COARSE)).min(axis=1)
+    proved = np.zeros(len(distance), dtype=bool)
+    for grid in (_COARSE, _FINE):
+        pairs = np.flatnonzero((least >= bar) & ~proved)
+        first, second = sides(pairs, grid)
+        lower = (first[:, :-1] + second[:, 1:]).min(axis=1)
+        proved[pairs] = lower >= bar
+    return Split(least, proved)
