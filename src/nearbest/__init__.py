@@ -7,10 +7,13 @@ from nearbest._problem.assumptions import Bernoulli, Bounded, Concave, Convex, N
 from nearbest._problem.errors import NearbestError, OutcomeError, TrialError, UsageError, UsageTypeError
 from nearbest._problem.outcomes import Summary
 from nearbest._problem.spaces import Interval
+from nearbest._result.plan import Plan
 from nearbest._result.result import Result
 
 if TYPE_CHECKING:
+    from nearbest._front.certify import certify
     from nearbest._front.optimize import maximize, minimize
+    from nearbest._front.plan import plan
     from nearbest._study.study import Study
 
 __all__ = [
@@ -22,6 +25,7 @@ __all__ = [
     "NearbestError",
     "Normal",
     "OutcomeError",
+    "Plan",
     "Result",
     "Study",
     "SubGaussian",
@@ -30,15 +34,19 @@ __all__ = [
     "Unimodal",
     "UsageError",
     "UsageTypeError",
+    "certify",
     "maximize",
     "minimize",
+    "plan",
 ]
 
 # These need SciPy or Polars, so they load on first use and `nearbest --help` starts quickly.
 _HOMES = {
     "Study": "_study.study",
+    "certify": "_front.certify",
     "maximize": "_front.optimize",
     "minimize": "_front.optimize",
+    "plan": "_front.plan",
 }
 
 if not TYPE_CHECKING:

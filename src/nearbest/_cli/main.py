@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from nearbest._cli import output, run
+from nearbest._cli import certify, output, plan, run
 from nearbest._problem.errors import NearbestError
 
 
@@ -32,6 +32,8 @@ app = typer.Typer(
 
 # The commands, in the order that the help lists them.
 app.command()(run.run)
+app.command()(certify.certify)
+app.command()(plan.plan)
 
 
 def _print_version(wanted: bool) -> None:

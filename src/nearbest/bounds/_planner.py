@@ -1,0 +1,123 @@
+"""From a tolerance to its cost, and from a budget to its tolerance."""
+
+import math
+from decimal import ROUND_CEILING, Context
+from typing import NamedTuple
+
+from nearbest._problem.assumptions import Normal
+from nearbest._problem.checks import positive
+from nearbest._problem.errors import UsageError
+from nearbest._problem.problem import Problem
+from nearbest.bounds._forecast import forecast
+from nearbest.bounds._scenario import Scenario, hardest, usual
+
+_MOST_STEPS = 10
+
+
+class Costs(NamedTuple):
+    scenario: Scenario
+    floor: float
+    typical: float
+    worst: float
+    hardest: str
+
+
+class Planner:
+    """Tolerances are in the problem's own terms: fractions, if its tolerance is relative."""
+
+    def __init__(self, problem: Problem, guess: Scenario | None, sd: float | None) -> None:
+        self._problem, self._guess, self._sd = problem, guess, _checked_sd(problem, sd)
+        self._top = problem.peak if guess is None else float(guess.means.max())
+        self._unit = _best_mean(problem, self._top) if problem.tolerance.relative else 1.0
+        if guess and problem.limits:
+            (low, high), means = problem.limits, problem.sign * guess.means
+            if means.min() < low or means.max() > high:
+                raise UsageError(
+                    f"With this noise the means lie from {low:g} to {high:g}. Correct the guess."
+                )
+
+    def costs(self, tolerance: float) -> Costs:
+        if tolerance == 0 and self._guess is None and not getattr(self._problem.shape, "min_step", None):
+            raise UsageError(
+                "The cost of finding the very best depends wholly on the means. Give a guess of them."
+            )
+        epsilon = tolerance * self._unit
+        scenario, hard = self._scenario(epsilon), hardest(self._problem, epsilon, self._level(epsilon))
+        floor, typical = forecast(self._problem, scenario, epsilon, self._sd, careful=True)
+        worst = max(typical, forecast(self._problem, hard, epsilon, self._sd).trials)
+        words = hard.words if worst > typical else "these means"
+        return Costs(scenario, _whole(floor), _whole(typical), _whole(worst), words)
+
+    def affordable(self, budget: int) -> float:
+        """The tolerance whose typical cost is `budget`, rounded up to two digits, or `inf` if there is none.
+
+        The cost falls about as 1/ε², so the secant method on logarithms needs few steps.
+        """
+        problem = self._problem
+        if problem.space.size == 1 or (problem.space.size and self._guess and self._typical(0) <= budget):
+            return 0.0
+        sigma = problem.sigma or self._sd or 1
+        narrow, wide = math.log(sigma * 1e-12), math.log(sigma * (1.99 if problem.limits else 1e3))
+        if self._typical(math.exp(wide)) > budget:
+            return math.inf
+        at, slope, last = min(math.log(sigma * 10 / math.sqrt(budget)), wide - 1), -2.0, None
+        for _ in range(_MOST_STEPS):
+            excess = math.log(max(self._typical(math.exp(at)), 1) / budget)
+            if abs(excess) < 0.03:
+                break
+            narrow, wide = (at, wide) if excess > 0 else (narrow, at)
+            slope = min((excess - last[1]) / (at - last[0]), -0.05) if last else slope
+            last, at = (at, excess), at - excess / slope
+            at = at if narrow < at < wide else (narrow + wide) / 2
+        else:
+            at = wide
+        return float(Context(2, ROUND_CEILING).create_decimal(math.exp(at) / self._unit))
+
+    def caveats(self) -> list[str]:
+        problem, said = self._problem, []
+        if problem.sigma is None:
+            given = f"{self._sd:g}" if self._sd else "1, as no sd was given (trials grow with its square)"
+            said.append(f"noise with a standard deviation of {given}")
+        if problem.limits and self._top is None:
+            said.append("means midway between the possible outcomes, where the noise is greatest")
+        if problem.best_mean is not None or any(vars(problem.shape or Normal()).values()):
+            said.append("no saving from a known best mean, slope or step")
+        return said
+
+    def _typical(self, epsilon: float) -> float:
+        return forecast(self._problem, self._scenario(epsilon), epsilon, self._sd).trials
+
+    def _scenario(self, epsilon: float) -> Scenario:
+        return self._guess or usual(self._problem, epsilon, self._level(epsilon))
+
+    def _level(self, epsilon: float) -> float:
+        """The best mean. Unless something says where it lies, it is where bounded outcomes vary most."""
+        if self._top is not None:
+            return self._top
+        limits = self._problem.limits
+        return 0.0 if limits is None else (self._problem.sign * sum(limits) + epsilon) / 2
+
+
+def _checked_sd(problem: Problem, sd: float | None) -> float | None:
+    if sd is None and problem.noise is None:
+        raise UsageError(
+            "The cost depends on the noise. Declare it, or give sd, a guess of its standard deviation."
+        )
+    if sd is not None and problem.sigma is not None:
+        raise UsageError("sd is a guess for noise that will be estimated. Leave out either sd or the noise.")
+    return None if sd is None else positive("sd", sd)
+
+
+def _best_mean(problem: Problem, top: float | None) -> float:
+    """What a relative tolerance is a share of."""
+    if top is None:
+        raise UsageError(
+            "The cost of a relative tolerance depends on the best mean. Give means or best_mean."
+        )
+    if problem.sign * top <= 0:
+        raise UsageError("A relative tolerance needs positive means. Give within in the outcome's unit.")
+    return problem.sign * top
+
+
+def _whole(trials: float) -> float:
+    return math.ceil(trials) if trials < math.inf else math.inf

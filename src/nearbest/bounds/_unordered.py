@@ -1,0 +1,68 @@
+"""The characteristic time of options with no shape.
+
+The cheapest pick is the best option. A rival lowers its mean to λ and raises one other to λ + ε, so each
+other option's need for trials follows from the leader's, and one convex search over the leader's remains.
+"Trials" here are per unit of evidence: their sum is T*.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import rel_entr
+
+from nearbest._problem.spaces import Array
+
+_LEVELS = np.linspace(0, 1, 257)[1:, None]  # where λ is tried; too few could only understate T*
+_MOST_DISTINCT = 400  # beyond this, coins' needs are interpolated
+
+
+def _divergence(p: Array | float, q: Array | float) -> Array:
+    return np.asarray(rel_entr(p, q) + rel_entr(1 - p, 1 - q))
+
+
+def gaussian_trials(means: Array, epsilon: float) -> Array:
+    """For unit variance. Option j needs 1/n(leader) + 1/n(j) ≤ (its gap + ε)²/2."""
+    best = int(np.argmax(means))
+    distances = means[best] - np.delete(means, best) + epsilon
+    nearest = distances.min()
+    room = (distances / nearest) ** 2
+
+    def needs(share: float) -> tuple[float, Array]:
+        return 1 / share, 1 / (room - share)
+
+    return np.asarray(_cheapest(needs, best) * 2 / nearest / nearest)
+
+
+def coin_trials(means: Array, epsilon: float) -> Array:
+    """For coins. The search is over `low`, the level of λ below which the leader's trials alone suffice."""
+    best = int(np.argmax(means))
+    top, others = float(means[best]), np.delete(means, best)
+    first, last = max(others.max() - epsilon, 0), min(top, 1 - epsilon)
+    if last <= 0:  # no coin ever lands heads, so the leader cannot be lowered
+        return np.insert(1 / _divergence(others, epsilon), best, 0)
+    distances = top - others + epsilon
+    nodes = np.unique(distances)
+    if len(nodes) > _MOST_DISTINCT:
+        nodes = np.geomspace(nodes[0], nodes[-1], _MOST_DISTINCT)
+    biases = np.clip(top + epsilon - nodes, 0, 1)
+
+    def needs(share: float) -> tuple[float, Array]:
+        low = first + share * (last - first)
+        leader, levels = 1 / float(_divergence(top, low)), low + _LEVELS * (last - low)
+        left = np.maximum(1 - leader * _divergence(top, levels), 0)
+        each = np.max(left / _divergence(biases, np.minimum(levels + epsilon, 1)), axis=0)
+        return leader, np.interp(distances, nodes, each)
+
+    return _cheapest(needs, best)
+
+
+def _cheapest(needs: Callable[[float], tuple[float, Array]], best: int) -> Array:
+    """`needs` maps a number between 0 and 1 to the trials of the leader and of the others."""
+
+    def total(share: float) -> float:
+        leader, others = needs(share)
+        return leader + float(others.sum())
+
+    leader, others = needs(minimize_scalar(total, bounds=(0, 1), options={"xatol": 1e-6}).x)
+    return np.insert(others, best, leader)
