@@ -21,6 +21,7 @@ class Table:
     `load` returns every row, with its number in the column `ROW`. A large source also has a `scan`, which
     streams the rows as they stand, given the types of the columns that are not text. Its caller must fall
     back on `frame` if the scan raises or shows anything untidy. `sample` then holds the first rows.
+    Where a scan pads short rows in silence, `rows_are_whole(n)` says that n full rows account for the source.
     """
 
     def __init__(
@@ -31,13 +32,13 @@ class Table:
         *,
         scan: Scan | None = None,
         sample: pl.DataFrame | None = None,
-        rows_are_whole: Callable[[int], bool] = lambda rows: True,
+        rows_are_whole: Callable[[int], bool] | None = None,
         semicolons: bool = False,
     ) -> None:
         self.name, self.columns, self.scan = name, list(columns), scan
-        self.rows_are_whole = rows_are_whole  # given their number: a scan pads short rows without a word
+        self.rows_are_whole = rows_are_whole
         self.notes: list[str] = []
-        self._load, self._sample, self._semicolons = load, sample, semicolons
+        self._load, self._sample, self.semicolons = load, sample, semicolons
 
     @classmethod
     def of(cls, name: str, frame: pl.DataFrame) -> "Table":
@@ -121,7 +122,7 @@ class Table:
     def _parse(self, column: str, whole: bool) -> pl.Series:
         cells = self.frame[column]
         plain = cells.cast(pl.Float64, strict=False)
-        if plain.count() == cells.count() and not self._semicolons:
+        if plain.count() == cells.count() and not self.semicolons:
             return plain
         filled, point, comma = readings(cells)
         fitting = [values for values in (point, comma) if values.count() == filled.sum()]
@@ -138,9 +139,9 @@ class Table:
             return fitting[0]
         # Every cell is like 1,234 or like 1.234. Only the file's habits can tell a thousand from a fraction.
         commas = cells.str.contains(",").any()
-        if self._semicolons and commas and not cells.str.contains(".", literal=True).any():
+        if self.semicolons and commas and not cells.str.contains(".", literal=True).any():
             return comma
-        if commas or (self._semicolons and self._has_decimal_commas()):
+        if commas or (self.semicolons and self._has_decimal_commas()):
             self.refuse(
                 point != comma,
                 column,

@@ -1,0 +1,53 @@
+"""A check of the shape that suits one look at a few Gaussian trials a setting.
+
+The default method's own check holds at every look, which leaves it little power on five trials. This one
+asks whether any curve of the shape passes through simultaneous t intervals. It only ever withdraws a
+certificate, so δ stands whatever the design.
+"""
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+
+from nearbest._logs.margins import radii
+from nearbest._noise.tally import Tally
+from nearbest._problem.assumptions import Curved, Normal
+from nearbest._problem.problem import Problem
+from nearbest._problem.spaces import Array
+
+LEVEL = 0.002  # the chance of refuting a true shape in one look: small, to leave room for a few more
+
+
+def wrong_bend(problem: Problem, tally: Tally) -> str | None:
+    """Why the declared shape cannot hold, if the data show it."""
+    if problem.shape is None or not isinstance(problem.noise, Normal) or problem.paired:
+        return None
+    points = np.array(tally.points())
+    streams = tally.moments(points.tolist())
+    # Equal outcomes are a coarse clock more often than an absence of noise.
+    points, streams = points[streams.scatter > 0], streams.take(streams.scatter > 0)
+    if len(points) < 3:
+        return None
+    radius = radii(problem, streams, LEVEL / (2 * len(points)))[0]
+    low, high = streams.mean - radius, streams.mean + radius
+    curved = isinstance(problem.shape, Curved)
+    floor = _concave_floor(problem.space.positions(points), low) if curved else _unimodal_floor(low)
+    worst = int(np.argmax(floor - high))
+    if floor[worst] <= high[worst]:
+        return None
+    setting = problem.space.label(points[worst].item())
+    return (
+        f"The means are not {type(problem.shape).__name__.lower()}: {setting!r:.60} is clearly worse than "
+        "the settings on both sides of it allow."
+    )
+
+
+def _unimodal_floor(low: Array) -> Array:
+    """The least unimodal curve above `low`."""
+    return np.asarray(np.minimum(np.maximum.accumulate(low), np.maximum.accumulate(low[::-1])[::-1]))
+
+
+def _concave_floor(positions: Array, low: Array) -> Array:
+    """The least concave curve above `low`: its slopes are the falling isotonic fit to those of `low`."""
+    steps = np.diff(positions)
+    slopes = isotonic_regression(np.diff(low) / steps, weights=steps, increasing=False).x
+    return np.asarray(low[0] + np.append(0, np.cumsum(slopes * steps)))

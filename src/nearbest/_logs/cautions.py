@@ -1,0 +1,77 @@
+"""What a log cannot show, and what to do when it shows too little."""
+
+import math
+from collections.abc import Iterator
+
+from nearbest._logs.layout import Wording
+from nearbest._logs.log import Log
+from nearbest._logs.span import Span
+from nearbest._noise.estimated import CAUTION, LEAST
+from nearbest._noise.tally import DIFFERING
+from nearbest._problem.assumptions import Curved
+from nearbest._problem.problem import Problem
+from nearbest._result.assessment import Assessment
+
+_DRIFTING = 3.0  # a z-score
+
+
+def cautions(
+    log: Log, span: Span, problem: Problem, found: Assessment, planned: bool, say: Wording
+) -> Iterator[str]:
+    if not found.certified and not found.refuted and problem.sigma is None:
+        yield from _too_few(log, problem, found, planned, say)
+    tied = (log.totals["differing"] < DIFFERING) & (log.totals["differing"] < log.totals["size"] / 2 - 1)
+    if planned and problem.noise is None and tied.any():
+        yield "Most outcomes of some setting are equal, so its mean may be far from normal. Trust this less."
+    if span.words and not found.refuted:
+        ends = (min(span.points), max(span.points))
+        edge = " The best is at one end, so a better setting may lie beyond it." if found.pick in ends else ""
+        yield f"The result covers {span.words}, and no others.{edge}"
+    yield from log.notes
+    yield _unseen(log, say)
+
+
+def _too_few(log: Log, problem: Problem, found: Assessment, planned: bool, say: Wording) -> Iterator[str]:
+    sizes, curved = log.totals["size"], isinstance(problem.shape, Curved)
+    if (once := int((sizes == 1).sum())) and math.isinf(found.gap):
+        curve = say("shape", "concave" if problem.sign > 0 else "convex")
+        yield (
+            f"A single trial cannot show its noise, and {once:,} of the {len(sizes):,} settings had only one. "
+            f"Repeat them{'' if curved else f', or declare {curve} if it holds along one knob'}."
+        )
+    elif problem.noise is None and not planned and not once and (sizes <= CAUTION / 2).any():
+        offer = (
+            f"The default allows for skew and outliers, so it needs {LEAST} trials of each setting and stays "
+            f"cautious well beyond. {say('noise', 'normal', 'Normal()')} works from two: it assumes "
+            "bell-shaped noise."
+        )
+        if problem.shape is None:
+            offer += (
+                f" {say('planned', True)} is tighter still: it also assumes that you fixed the numbers of "
+                "trials before seeing any outcome."
+            )
+        yield offer
+
+
+def _unseen(log: Log, say: Wording) -> str:
+    if log.drift() > _DRIFTING:
+        return (
+            "Neighbouring trials resemble each other more than chance allows. If the rows are in the order "
+            "run, conditions drifted, and the true gap may be well above this one. Run the settings in "
+            + (
+                "shuffled blocks, as nearbest run does."
+                if log.timed
+                else f"shuffled blocks, and give {say('block')}."
+            )
+        )
+    if log.timed:
+        return (
+            "hyperfine times one command after another, so drift in the machine's speed can pass for a "
+            "difference between them. nearbest run takes turns instead."
+        )
+    unseen = (
+        "or drift that favoured some settings within a block"
+        if log.blocks
+        else "or drift while the trials ran"
+    )
+    return f"A log cannot show rows that were left out, {unseen}. The result assumes neither."

@@ -1,0 +1,126 @@
+"""What is kept of a log: order-free totals per setting, and the blocks if its trials are paired."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from nearbest._logs.read import MANY_ROWS
+from nearbest._noise.tally import Tally
+from nearbest._problem.problem import Direction
+from nearbest._problem.spaces import Array, Point
+
+FIRST = 20_000  # rows whose order is kept, to look for drift and to draw
+
+Test = Callable[[pl.Series], pl.Series]
+
+
+@dataclass
+class Log:
+    """Outcomes in the user's orientation.
+
+    Attributes:
+        totals: A row for each label: `size`, `mean`, `scatter` (NaN if unknown), the `low` and `high`
+            outcome, whether they are all 0 or 1 (`binary`), and `differing`, the least number that differ
+            from the commonest outcome (null if unknown).
+        blocks: For paired trials, groups of blocks: the labels' indices, and a row of outcomes per block.
+        series: The first outcomes of each label's index, in the log's order.
+        refuse: Raises an error that names the first cell for which a test is true, where there are cells.
+        has_trials: Whether the log gave single outcomes rather than summaries.
+        commands: For hyperfine, each label's command.
+    """
+
+    name: str
+    labels: list[Any]
+    totals: pl.DataFrame
+    blocks: list[tuple[list[int], Array]] | None = None
+    series: dict[int, list[float]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    refuse: Callable[[Test, str], None] = lambda test, complaint: None
+    maker: str | None = None
+    has_trials: bool = False
+    counts_successes: bool = False
+    commands: list[str] | None = None
+    direction: Direction | None = None
+
+    @property
+    def trials(self) -> int:
+        return int(self.totals["size"].sum())
+
+    @property
+    def timed(self) -> bool:
+        return self.maker == "hyperfine"
+
+    def tally(self, points: Sequence[Point], sign: int) -> Tally:
+        """The outcomes as the mathematics takes them. `points` has the point of each label."""
+        tally = Tally()
+        for indices, outcomes in self.blocks or ():
+            tally.add_blocks([points[index] for index in indices], sign * outcomes)
+        if self.blocks is None:
+            rows = self.totals.select("size", "mean", "scatter", "differing").iter_rows()
+            for point, (size, mean, scatter, differing) in zip(points, rows, strict=True):
+                tally.add_summary(point, int(size), sign * mean, scatter / max(size - 1, 1), differing)
+        return tally
+
+    def drift(self) -> float:
+        """As `Tally.drift`. A setting whose outcomes were sorted says nothing of it."""
+        tally = Tally()
+        for index, values in self.series.items():
+            steps = np.diff(values)
+            if len(values) < 8 or (steps.min() < 0 < steps.max()):
+                tally.add(index, values)
+        return tally.drift()
+
+
+def single_trials(values: pl.Series) -> pl.DataFrame:
+    """Outcomes in the form that `pooled` takes."""
+    value = pl.col("mean")
+    return pl.DataFrame({"mean": values}).with_columns(
+        size=pl.lit(1.0), scatter=pl.lit(0.0), low=value, high=value, binary=(value == 0) | (value == 1)
+    )
+
+
+def pooled(parts: pl.DataFrame, *keys: str) -> pl.DataFrame:
+    """Merge the rows that share `keys`. Sorting first makes even the rounding independent of their order."""
+    if parts.height < MANY_ROWS:
+        parts = parts.sort("mean", "size", "scatter")
+    size, mean = pl.col("size"), pl.col("mean")
+    centre = (size * mean).sum() / size.sum()
+    constant = mean.min() == mean.max()
+    between = pl.when(constant).then(0.0).otherwise((size * (mean - centre) ** 2).sum())
+    merged = parts.group_by(keys).agg(
+        size.sum(),
+        pl.when(constant).then(mean.min()).otherwise(centre).alias("mean"),
+        (pl.col("scatter").sum() + between).alias("scatter"),
+        pl.col("low").min(),
+        pl.col("high").max(),
+        pl.col("binary").all(),
+        pl.col("differing").max() if "differing" in parts else pl.lit(None, pl.Int64).alias("differing"),
+    )
+    return merged.sort(keys)
+
+
+def differing(trials: pl.LazyFrame, keys: Sequence[str], value: str) -> pl.LazyFrame:
+    """How many outcomes differ from the commonest, for each of `keys`, in the column `value`."""
+    repeats = trials.drop_nulls(value).group_by(*keys, value).len("\0repeats")
+    count = pl.col("\0repeats")
+    return repeats.group_by(keys).agg((count.sum() - count.max()).cast(pl.Int64).alias(value))
+
+
+def in_blocks(cells: pl.DataFrame) -> list[tuple[list[int], Array]]:
+    """Gather blocks by the settings that they hold. `cells` is sorted by `block`, then `point`."""
+    points, values = cells["point"].to_numpy(), cells["mean"].to_numpy()
+    blocks = cells.with_row_index("at").group_by("block").agg(pl.col("at").first(), "point")
+    groups = []
+    for starts, width in (
+        blocks.group_by("point").agg("at").select("at", pl.col("point").list.len()).iter_rows()
+    ):
+        places = np.array(starts)[:, None] + np.arange(width)
+        groups.append((points[places[0]].tolist(), by_content(values[places])))
+    return sorted(groups, key=lambda group: group[0])
+
+
+def by_content(outcomes: Array) -> Array:
+    return outcomes[np.lexsort(outcomes.T)] if outcomes.size < MANY_ROWS else outcomes

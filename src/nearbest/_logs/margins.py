@@ -1,0 +1,148 @@
+"""Fixed-sample margins for one-sided comparisons of several rivals with a control.
+
+They are proved for Gaussian outcomes with a known sigma, and for paired Gaussian differences. Welch's t and
+the combined binomial bounds are approximations, whose error rates are in docs/logs.md.
+"""
+
+import math
+from functools import cache
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import betaincinv, log_ndtr, ndtr, ndtri, stdtrit
+
+from nearbest._noise.blocks import differences, indexed_blocks
+from nearbest._noise.models import oriented_limits
+from nearbest._noise.tally import Moments, Tally
+from nearbest._problem.assumptions import Normal, SubGaussian
+from nearbest._problem.problem import Problem
+from nearbest._problem.spaces import Array
+
+_MANY = 64  # settings beyond which standard errors are rounded, on the safe side, to share the integrals
+_NODES = np.linspace(-8, 8, 401)
+_WEIGHTS = np.exp(-(_NODES**2) / 2) / np.exp(-(_NODES**2) / 2).sum()
+
+
+def radii(problem: Problem, streams: Moments, tail: float) -> tuple[Array, Array]:
+    """How far each true mean may lie below its sample mean, and how far above, each but for `tail`."""
+    limits = oriented_limits(problem)
+    if limits is None:
+        radius = _radius(problem, streams, tail, 1)
+        return radius, radius
+    low, width = limits
+    share = np.clip((streams.mean - low) / width, 0, 1)
+    return width * _below(share, streams.size, tail), width * _below(1 - share, streams.size, tail)
+
+
+def _below(share: Array, size: Array, tail: float) -> Array:
+    """How far below a share of `size` trials its Clopper–Pearson bound lies."""
+    least = betaincinv(np.maximum(share * size, 1e-9), (1 - share) * size + 1, tail)
+    return np.asarray(np.maximum(share - least, 0))
+
+
+def _radius(problem: Problem, streams: Moments, tail: float, outcomes: int) -> Array:
+    """A one-sided z or t bound on the mean of values that are each made of one or two `outcomes`."""
+    size = np.maximum(streams.size, 1)
+    if isinstance(problem.noise, SubGaussian):
+        return np.where(
+            streams.size > 0, -ndtri(tail) * outcomes * problem.noise.sigma / np.sqrt(size), np.inf
+        )
+    radius = -stdtrit(np.maximum(size - 1, 1), tail) * np.sqrt(streams.variance / size)
+    return np.where((size > 1) & ((streams.scatter > 0) | isinstance(problem.noise, Normal)), radius, np.inf)
+
+
+def dunnett_tail(ratios: Array, counts: Array, delta: float) -> float:
+    """The error of each comparison at which any of them errs with probability `delta`, for Gaussian means.
+
+    `ratios` holds the control's standard error over each rival's, and `counts` how many rivals have it.
+    Given the control's error z, the comparisons are independent, which leaves one integral over z.
+    """
+    ratios = np.minimum(ratios, 10)[:, None]  # less correlation errs on the safe side (Slepian)
+
+    def excess(d: float) -> float:
+        return float(
+            -np.expm1(counts @ log_ndtr(d * np.hypot(1, ratios) + ratios * _NODES)) @ _WEIGHTS - delta
+        )
+
+    alone, bonferroni = -ndtri(delta), -ndtri(delta / counts.sum())
+    if excess(alone) <= 0 or excess(bonferroni) >= 0:
+        return delta / float(counts.sum())
+    return float(ndtr(-brentq(excess, alone, bonferroni, xtol=1e-7)))
+
+
+class Independent:
+    def __init__(self, problem: Problem, tally: Tally, streams: Moments, delta: float) -> None:
+        self._problem, self._streams, self._delta = problem, streams, delta
+        self._squared_error = self._variance() / streams.size
+        self._log_error = np.log(np.maximum(self._squared_error, 1e-300)) / 2
+        self._rounded_tail = cache(self._tail_at)
+
+    def bounds(self, control: int, rivals: Array) -> Array:
+        """mean(control) − mean(j) + m(control, j) for each rival j."""
+        ahead = self._streams.mean[control] - self._streams.mean[rivals]
+        rough = ahead + self._margins(control, rivals, self._delta / (len(self._log_error) - 1))
+        if rough.min() < 0:  # out even by Bonferroni's wider margins, which need no integral
+            return np.asarray(rough)
+        return np.asarray(ahead + self._margins(control, rivals, self._tail(control)))
+
+    def _variance(self) -> Array:
+        streams, limits = self._streams, oriented_limits(self._problem)
+        if limits is not None:
+            share = (np.clip((streams.mean - limits[0]) / limits[1], 0, 1) * streams.size + 1) / (
+                streams.size + 2
+            )
+            return np.asarray(share * (1 - share))
+        sigma = self._problem.sigma
+        return streams.variance if sigma is None else np.full(len(streams.size), sigma**2)
+
+    def _tail(self, control: int) -> float:
+        if len(self._log_error) > _MANY:
+            return self._rounded_tail(math.floor(self._log_error[control] * 10))
+        others = np.delete(self._log_error, control)
+        return dunnett_tail(
+            np.exp(np.minimum(self._log_error[control] - others, 9)), np.ones(len(others)), self._delta
+        )
+
+    def _tail_at(self, level: int) -> float:
+        steps, counts = np.unique(np.clip(level - np.ceil(self._log_error * 10), -60, 30), return_counts=True)
+        return dunnett_tail(
+            np.exp(np.where(steps > -60, steps / 10, -np.inf)), counts.astype(float), self._delta
+        )
+
+    def _margins(self, control: int, rivals: Array, tail: float) -> Array:
+        pair = self._streams.take(np.append(control, rivals))
+        if self._problem.limits or self._problem.sigma:
+            # Each mean's own bound, added in quadrature. For a known sigma that is the z margin itself.
+            below, above = radii(self._problem, pair, tail)
+            return np.asarray(np.hypot(above[0], below[1:]))
+        # Welch's t, at the error that Dunnett's integral allows each comparison.
+        own, theirs = self._squared_error[control], self._squared_error[rivals]
+        share = own / np.maximum(own + theirs, 1e-300)
+        freedom = np.maximum(pair.size - 1, 1)
+        quantile = -stdtrit(1 / (share**2 / freedom[0] + (1 - share) ** 2 / freedom[1:]), tail)
+        known = (pair.size > 1) & ((pair.scatter > 0) | isinstance(self._problem.noise, Normal))
+        return np.where(known[0] & known[1:], quantile * np.sqrt(own + theirs), np.inf)
+
+
+class Paired:
+    """Differences within blocks may be correlated in any way, so δ is split evenly among the rivals."""
+
+    def __init__(self, problem: Problem, tally: Tally, streams: Moments, delta: float) -> None:
+        self._problem, self._settings = problem, len(streams.size)
+        self._groups = indexed_blocks(tally, tally.points())
+        self._tail = delta / (self._settings - 1)
+
+    def bounds(self, control: int, rivals: Array) -> Array:
+        ahead = differences(self._groups, control, self._settings).take(rivals)
+        limits = self._problem.limits
+        if limits is None:
+            return np.asarray(ahead.mean + _radius(self._problem, ahead, self._tail, 2))
+        # For zeros and ones, the shares of blocks won and lost have these two moments. Their bounds are
+        # combined as for independent shares, with their correlation put back.
+        width, size = limits[1] - limits[0], np.maximum(ahead.size, 1)
+        square = (ahead.scatter / size + ahead.mean**2) / width**2
+        won, lost = (np.clip((square + side * ahead.mean / width) / 2, 0, 1) for side in (1, -1))
+        up, down = _below(1 - won, size, self._tail), _below(lost, size, self._tail)
+        opposed = np.sqrt(np.minimum(won * lost / np.maximum((1 - won) * (1 - lost), 1e-12), 1))
+        margin = width * np.sqrt(up**2 + down**2 + 2 * opposed * up * down)
+        return np.where(ahead.size > 0, ahead.mean + margin, np.inf)

@@ -1,0 +1,64 @@
+"""Hsu's multiple comparisons with the best: the bound for sample sizes that were fixed beforehand.
+
+Let b be the truly best setting and m(b, j) a margin for each other j, such that with probability 1 − δ
+
+    mean(j) − mean(b) ≤ μ(j) − μ(b) + m(b, j)    for every j at once.                                   (1)
+
+These are one-sided comparisons with a control, as in Dunnett's test. Where (1) holds, no j is ahead of b by
+more than m(b, j), so b is among the *contenders*, the settings of which that is true. Also the pick i falls
+short of b by at most mean(b) − mean(i) + m(b, i). The gap is the largest such bound over the contenders.
+There is no union over which setting is best, and none over looks at the data: hence the gain, and hence the
+need for a single look. A relative gap divides by a lower bound on μ(b), which takes a tenth of δ.
+
+The margins are in `margins`.
+"""
+
+import math
+
+import numpy as np
+
+from nearbest._logs.margins import Independent, Paired, radii
+from nearbest._noise.levels import LEVEL_SHARE
+from nearbest._noise.tally import Moments, Tally
+from nearbest._problem.problem import Problem
+from nearbest._result.assessment import Assessment, Estimate
+
+_WITNESSES = 16  # a setting is tested against this many of the strongest; using fewer only keeps more in
+
+
+def assess_planned(problem: Problem, tally: Tally) -> Assessment:
+    """Every setting of the problem must have outcomes."""
+    streams = tally.moments(tally.points())
+    delta = problem.delta * (1 - LEVEL_SHARE * problem.tolerance.relative)
+    compare = (Paired if problem.paired else Independent)(problem, tally, streams, delta)
+    below, above = radii(problem, streams, problem.delta / (2 * len(streams.size)))
+    pick = int(np.argmax(streams.mean))
+    witnesses = np.append(pick, np.argsort(below - streams.mean, kind="stable")[:_WITNESSES])
+    shortfalls = {}
+    for control in range(len(streams.size)):
+        bounds = np.where(witnesses == control, 0.0, compare.bounds(control, witnesses))
+        if control == pick or bounds.min() >= 0:
+            shortfalls[control] = float(bounds[0])
+    gap = _gap(problem, streams, shortfalls)
+    rows = zip(streams.size.tolist(), streams.mean.tolist(), below.tolist(), above.tolist(), strict=True)
+    table = [Estimate(i, int(n), mean, mean - down, mean + up) for i, (n, mean, down, up) in enumerate(rows)]
+    return Assessment(
+        pick=pick,
+        estimate=table[pick].mean,
+        interval=(table[pick].low, table[pick].high),
+        certified=gap <= problem.tolerance.size,
+        gap=gap,
+        exact=False,
+        contenders=sorted(shortfalls, key=lambda point: -streams.mean[point]),
+        table=table,
+    )
+
+
+def _gap(problem: Problem, streams: Moments, shortfalls: dict[int, float]) -> float:
+    if not problem.tolerance.relative or not any(shortfalls.values()):
+        return max(shortfalls.values())
+    below, above = radii(problem, streams, problem.delta * LEVEL_SHARE)
+    level = streams.mean - below if problem.sign > 0 else -streams.mean - above
+    return max(
+        float(short / level[i]) if level[i] > 0 else math.inf for i, short in shortfalls.items() if short
+    )

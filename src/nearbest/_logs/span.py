@@ -1,0 +1,82 @@
+"""The settings that a log's certificate covers, as a space."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from nearbest._logs.cells import listing
+from nearbest._logs.layout import Wording
+from nearbest._logs.log import Log
+from nearbest._logs.settings import knob_in
+from nearbest._problem.assumptions import Curved, Shape
+from nearbest._problem.checks import is_number
+from nearbest._problem.errors import UsageError
+from nearbest._problem.spaces import MOST_INTEGERS, Continuum, Interval, Options, Point, Space, make_space
+
+
+class Span(NamedTuple):
+    """`points` has the point of each of the log's labels. With a shape, `words` says what is covered."""
+
+    space: Space
+    points: Sequence[Point]
+    words: str | None = None
+
+
+class Scattered(Continuum):
+    """An interval in which a setting that was tried keeps its value to the last digit."""
+
+    def __init__(self, interval: Interval) -> None:
+        super().__init__(interval)
+        self._tried: dict[Point, float] = {}
+        self._points: dict[float, Point] = {}
+
+    def place(self, setting: float) -> Point:
+        if setting in self._points:
+            return self._points[setting]
+        along = math.log(setting) if self.interval.log else setting
+        point = min(max((along - self._origin) / self.span, 0.0), 1.0)
+        self._tried[point] = setting
+        return point
+
+    def remember(self, point: Point) -> None:
+        """Have `place` lead back to exactly this point, despite rounding."""
+        self._points.setdefault(self.label(point), point)
+
+    def label(self, point: Point) -> float:
+        return self._tried[point] if point in self._tried else super().label(point)
+
+
+def span_of(log: Log, shape: Shape | None, log_scale: bool, say: Wording) -> Span:
+    labels = log.labels
+    if log_scale and not (isinstance(shape, Curved) and all(is_number(x) and x > 0 for x in labels)):
+        raise UsageError(f"{say('log_scale')} needs a concave or convex shape, and settings above 0.")
+    if shape is None:
+        return Span(Options(labels, labels), range(len(labels)))
+    if isinstance(shape, Curved) and all(map(is_number, labels)):
+        return _stretch(labels, log_scale)
+    knob = knob_in(labels)
+    if knob is None and log.maker != "mapping":
+        raise UsageError(
+            f"A shape needs settings that are numbers along one knob, not {listing(labels, 3)}. Choose such "
+            f"a column with {say('setting')}, or leave out {say('shape')}."
+        )
+    order = sorted(range(len(labels)), key=(knob or range(len(labels))).__getitem__)
+    space = make_space(knob or range(len(labels)), ordered=True)
+    assert isinstance(space, Options)
+    ordered = [labels[index] for index in order]
+    words = f"the {len(labels):,} settings that were tried, from {ordered[0]!r:.60} to {ordered[-1]!r:.60}"
+    return Span(
+        Options(ordered, ordered, space.knob), sorted(range(len(order)), key=order.__getitem__), words
+    )
+
+
+def _stretch(settings: list[Any], log_scale: bool) -> Span:
+    """A curve bounds what lies between the settings that were tried, though not what lies beyond them."""
+    low, high = min(settings), max(settings)
+    if not log_scale and all(isinstance(x, int) for x in settings) and high - low < MOST_INTEGERS:
+        whole = range(low, high + 1)
+        return Span(
+            Options(whole, whole), [x - low for x in settings], f"the whole numbers from {low} to {high}"
+        )
+    space = Scattered(Interval(low, high, log=log_scale))
+    return Span(space, [space.place(x) for x in settings], f"every setting from {low:.6g} to {high:.6g}")

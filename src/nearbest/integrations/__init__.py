@@ -1,0 +1,1 @@
+"""nearbest inside other tools. Each module needs its own extra."""

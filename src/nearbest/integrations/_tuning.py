@@ -1,0 +1,220 @@
+"""The state behind the Optuna sampler: a tally of the study's trials, and the round being handed out."""
+
+import math
+import threading
+from collections import Counter, deque
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from itertools import chain, zip_longest
+from typing import Any
+
+import optuna
+from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
+from optuna.trial import FrozenTrial, TrialState
+
+from nearbest._logs.span import Scattered
+from nearbest._methods.auto import Auto
+from nearbest._noise.tally import Tally
+from nearbest._problem.errors import OutcomeError, UsageError
+from nearbest._problem.outcomes import check_outcome
+from nearbest._problem.problem import make_problem
+from nearbest._problem.spaces import MOST_OPTIONS, Interval, Options, Point
+from nearbest._result.notation import counted
+from nearbest._result.result import Result, make_result
+
+LOCK = threading.RLock()  # `n_jobs` runs trials in threads
+
+
+def direction_of(study: optuna.Study) -> str:
+    if len(study.directions) > 1:
+        raise UsageError(
+            "A certificate is about one objective, and this study has several. Combine them into one."
+        )
+    return str(study.direction.name.lower())
+
+
+class Tuning:
+    """Trials count in the order of their numbers, not as they finish, or fast outcomes would count first.
+
+    Trials from before number `first` are history. One of those that is still running may belong to a process
+    that was killed, so it holds nothing up.
+    """
+
+    def __init__(self, direction: str, keywords: Mapping[str, Any], first: int) -> None:
+        self._direction, self._keywords = direction, keywords
+        self._first = first
+        self._knob: _Knob | None = None
+        self._latest: FrozenTrial | None = None
+        self._stragglers: list[int] = []
+        self._seen = self._left_out = self._failures = 0
+        self._failure: str | None = None
+
+    def follows(self, trials: Sequence[FrozenTrial]) -> bool:
+        """Whether these are the trials of the study seen so far, and not of another with its name."""
+        last = self._latest
+        return last is None or (
+            last.number < len(trials) and trials[last.number].datetime_start == last.datetime_start
+        )
+
+    def catch_up(self, trials: Sequence[FrozenTrial]) -> None:
+        for number in [number for number in self._stragglers if trials[number].state.is_finished()]:
+            self._count(trials[number])
+            self._stragglers.remove(number)
+        for trial in trials[self._seen :]:
+            if trial.state.is_finished():
+                self._count(trial)
+            elif trial.number < self._first:
+                self._stragglers.append(trial.number)
+            else:
+                return
+            self._seen += 1
+
+    def choose(self, number: int, name: str, distribution: BaseDistribution) -> Any:
+        return self._knob_for(name, distribution).choose(number)
+
+    def finished(self) -> bool:
+        return self._failure is not None or (self._knob is not None and self._knob.finished())
+
+    def result(self) -> Result:
+        if self._knob is None:
+            raise UsageError("The study has no trial with a parameter yet. Run study.optimize first.")
+        warnings = [self._failure] if self._failure else []
+        if self._left_out:
+            warnings.append(
+                f"{counted(self._left_out, 'trial')} from before this run failed or were pruned: left out."
+            )
+        knob = self._knob
+        return make_result(
+            knob.problem,
+            knob.method.assess(),
+            otherwise="failed" if self._failure else "running",
+            trials=knob.tally.trials + self._failures * (not isinstance(knob.problem.on_failure, float)),
+            failures=self._failures,
+            warnings=warnings,
+        )
+
+    def _knob_for(self, name: str, distribution: BaseDistribution) -> "_Knob":
+        if self._knob is None:
+            self._knob = _Knob(name, distribution, self._direction, self._keywords)
+        if name != self._knob.name:
+            raise UsageError(
+                f"CertifyingSampler tunes one parameter, and the study has {self._knob.name!r} and {name!r}. "
+                "Fix one, or search with another sampler and then use certify_top."
+            )
+        if distribution != self._knob.distribution:
+            raise UsageError(
+                f"The range of {name!r} differs between trials. Keep it fixed, or start a new study."
+            )
+        return self._knob
+
+    def _count(self, trial: FrozenTrial) -> None:
+        self._latest = trial
+        varied = {name: found for name, found in trial.distributions.items() if not found.single()}
+        knobs = [self._knob_for(name, distribution) for name, distribution in varied.items()]
+        point = knobs[0].claim(trial) if knobs else None
+        cause = f"ended as {trial.state.name}"
+        if trial.state == TrialState.COMPLETE:
+            try:
+                if point is not None:  # an enqueued value may lie outside the range
+                    knobs[0].add(point, trial.value)
+                return
+            except OutcomeError as error:
+                cause = f"was refused: {error}".rstrip(".")
+        if trial.number < self._first and trial.state != TrialState.COMPLETE:
+            self._left_out += 1
+            return
+        self._failures += 1
+        if point is None or not knobs[0].absorb_failure(point):
+            self._failure = (
+                self._failure or f"Trial {trial.number} {cause}. Mend the objective, or set on_failure."
+            )
+
+
+class _Knob:
+    """The one parameter, with the evidence about it."""
+
+    def __init__(
+        self, name: str, distribution: BaseDistribution, direction: str, keywords: Mapping[str, Any]
+    ) -> None:
+        self.name, self.distribution = name, distribution
+        self.problem = make_problem(_space(distribution), direction=direction, **keywords)
+        self.tally = Tally()
+        self.method = Auto(self.problem, self.tally)
+        self._queue: deque[Point] = deque()
+        self._running: dict[int, Point] = {}
+        self._next_look = 0
+
+    def choose(self, number: int) -> Any:
+        while self._queue and self._queue[0] in self.tally.excluded:
+            self._queue.popleft()
+        if not self._queue:
+            # Settings take turns within a round, so that slow drift falls on all alike.
+            runs = [
+                [order.points[0]] * order.trials
+                for order in self.method.propose(Counter(self._running.values()))
+            ]
+            self._queue.extend(point for point in chain(*zip_longest(*runs)) if point is not None)
+        point = self._queue.popleft() if self._queue else next(iter(self._running.values()), 0)
+        self._running[number] = point
+        space = self.problem.space
+        value = space.label(point)
+        if isinstance(space, Scattered):
+            space.remember(point)
+        return value
+
+    def claim(self, trial: FrozenTrial) -> Point | None:
+        """The point of a trial that has finished, if its value is in the space."""
+        self._running.pop(trial.number, None)
+        space, value = self.problem.space, trial.params[self.name]
+        if isinstance(space, Scattered):
+            return space.place(value) if space.interval.low <= value <= space.interval.high else None
+        assert isinstance(space, Options)
+        if isinstance(space.labels, range):
+            return (
+                space.labels.index(int(value)) if int(value) == value and int(value) in space.labels else None
+            )
+        if isinstance(self.distribution, FloatDistribution) and self.distribution.step:
+            steps = (value - self.distribution.low) / self.distribution.step
+            return (
+                round(steps) if abs(steps - round(steps)) < 1e-6 and 0 <= round(steps) < space.size else None
+            )
+        try:
+            return space.locate(value)
+        except UsageError:
+            return None
+
+    def add(self, point: Point, value: object) -> None:
+        self.tally.add(point, [self.problem.sign * check_outcome(self.problem, value)])
+
+    def absorb_failure(self, point: Point) -> bool:
+        """Apply `on_failure`. False if the search must stop."""
+        policy = self.problem.on_failure
+        if isinstance(policy, float):
+            self.add(point, policy)
+        elif policy == "exclude":
+            self.tally.excluded.add(point)
+        return policy != "stop" and len(self.tally.excluded) != self.problem.space.size
+
+    def finished(self) -> bool:
+        """Looks at the evidence after every 2% of growth, which keeps the callback cheap."""
+        if self.tally.trials < self._next_look:
+            return False
+        if self.method.finished():
+            return True
+        self._next_look = math.ceil(1.02 * self.tally.trials)
+        return False
+
+
+def _space(distribution: BaseDistribution) -> object:
+    if isinstance(distribution, CategoricalDistribution):
+        return list(distribution.choices)
+    if isinstance(distribution, IntDistribution):
+        return range(distribution.low, distribution.high + 1, distribution.step)
+    assert isinstance(distribution, FloatDistribution)
+    low, high, step = distribution.low, distribution.high, distribution.step
+    if step is None:
+        return Scattered(Interval(low, high, log=distribution.log))
+    steps = round((high - low) / step)
+    if steps >= MOST_OPTIONS:
+        raise UsageError(f"That step makes over {MOST_OPTIONS:,} settings. Widen it, or leave it out.")
+    return [float(Decimal(str(low)) + index * Decimal(str(step))) for index in range(steps + 1)]

@@ -1,0 +1,160 @@
+"""Certificates for Optuna studies. Install with `pip install 'nearbest[optuna]'`.
+
+`CertifyingSampler` and `stop_when_certified` tune one parameter until its best setting is certified.
+`certify_top` re-runs the leading trials of any finished study to find the real winner among them.
+"""
+
+import math
+import secrets
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+try:
+    import optuna
+except ModuleNotFoundError as error:
+    error.add_note("Install it with: pip install 'nearbest[optuna]'")
+    raise
+
+from optuna.distributions import BaseDistribution
+from optuna.trial import FixedTrial, FrozenTrial, TrialState
+
+from nearbest._front.optimize import maximize, minimize
+from nearbest._problem.assumptions import Noise, Shape
+from nearbest._problem.checks import whole
+from nearbest._problem.errors import UsageError
+from nearbest._problem.problem import OnFailure
+from nearbest._result.result import Result
+from nearbest.integrations._tuning import LOCK, Tuning, direction_of
+
+__all__ = ["CertifyingSampler", "certify_top", "stop_when_certified"]
+
+
+class CertifyingSampler(optuna.samplers.BaseSampler):
+    """Samples a study's one parameter where the trials do most for a certificate.
+
+    The keywords are those of `nearbest.maximize`; the space and the direction come from the study. All that
+    the sampler knows is in the study's trials, so it carries on from those of any earlier run or sampler.
+    `on_failure` applies to trials that fail or are pruned from now on. Earlier ones are left out.
+    """
+
+    def __init__(
+        self,
+        *,
+        within: float | str,
+        confidence: float = 0.95,
+        shape: Shape | str | None = None,
+        noise: Noise | None = None,
+        rarest: float | None = None,
+        best_mean: float | None = None,
+        on_failure: OnFailure = "stop",
+    ) -> None:
+        self._keywords: dict[str, Any] = {
+            "within": within,
+            "confidence": confidence,
+            "shape": shape,
+            "noise": noise,
+            "rarest": rarest,
+            "best_mean": best_mean,
+            "on_failure": on_failure,
+        }
+        self._tunings: dict[str, Tuning] = {}
+
+    def result(self, study: optuna.Study) -> Result:
+        """What the trials prove. Take `best` from here: `study.best_params` is only the luckiest trial."""
+        with LOCK:
+            return self._tuning(study).result()
+
+    def infer_relative_search_space(
+        self, study: optuna.Study, trial: FrozenTrial
+    ) -> dict[str, BaseDistribution]:
+        return {}
+
+    def sample_relative(
+        self, study: optuna.Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
+    ) -> dict[str, Any]:
+        return {}
+
+    def before_trial(self, study: optuna.Study, trial: FrozenTrial) -> None:
+        with LOCK:
+            self._tuning(study, trial.number)
+
+    def sample_independent(
+        self, study: optuna.Study, trial: FrozenTrial, param_name: str, param_distribution: BaseDistribution
+    ) -> Any:
+        with LOCK:
+            return self._tuning(study).choose(trial.number, param_name, param_distribution)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_keywords": self._keywords, "_tunings": {}}
+
+    def _tuning(self, study: optuna.Study, first: int | None = None) -> Tuning:
+        trials = study.get_trials(deepcopy=False)
+        tuning = self._tunings.get(study.study_name)
+        if tuning is None or not tuning.follows(trials):
+            tuning = Tuning(direction_of(study), self._keywords, len(trials) if first is None else first)
+            self._tunings[study.study_name] = tuning
+        tuning.catch_up(trials)
+        return tuning
+
+
+def stop_when_certified(study: optuna.Study, trial: FrozenTrial) -> None:
+    """A callback that stops a study once its `CertifyingSampler` has certified, or has found that it cannot."""
+    if not isinstance(study.sampler, CertifyingSampler):
+        raise UsageError(
+            "stop_when_certified needs a study that was made with sampler=CertifyingSampler(...)."
+        )
+    with LOCK:
+        if study.sampler._tuning(study).finished():
+            study.stop()
+
+
+def certify_top(
+    study: optuna.Study,
+    objective: Callable[[Any], float],
+    *,
+    within: float | str,
+    top: int = 5,
+    **keywords: Any,
+) -> Result:
+    """Re-run a study's `top` best settings until one is certified to be within `within` of the best of them.
+
+    The study's own values were chosen for being lucky, so they only nominate: the certificate rests on new
+    trials alone. The study is not changed. `objective` gets a `FixedTrial` and must draw fresh noise on each
+    call. With `paired=True`, `trial.number` is the seed to use. Other keywords are those of
+    `nearbest.maximize`, and `best` is a dict of parameters.
+    """
+    direction = direction_of(study)
+    for name in ("shape", "batched"):
+        if keywords.get(name):
+            raise UsageError(f"certify_top compares whole settings, one trial at a time. Leave out {name}.")
+    candidates = _leaders(study, direction)[: whole("top", top, least=2)]
+    if len(candidates) < 2:
+        raise UsageError("The study has completed fewer than two different settings. Run it for longer.")
+    trial = partial(_rerun, objective)
+    result = (maximize if direction == "maximize" else minimize)(trial, candidates, within=within, **keywords)
+    scope = f"The result covers the study's top {len(candidates)} settings, and no others."
+    return replace(result, warnings=(*result.warnings, scope))
+
+
+def _rerun(objective: Callable[[Any], float], params: dict[str, Any], seed: int | None = None) -> float:
+    """Objectives often seed themselves with the trial's number, so it is the block's seed, or else random."""
+    return objective(FixedTrial(dict(params), number=secrets.randbits(31) if seed is None else seed))
+
+
+def _leaders(study: optuna.Study, direction: str) -> list[dict[str, Any]]:
+    """The settings of complete, feasible trials, by their mean value from the best down."""
+    values: dict[tuple[tuple[str, Any], ...], list[float]] = {}
+    for trial in study.get_trials(deepcopy=False, states=[TrialState.COMPLETE]):
+        if trial.value is not None and math.isfinite(trial.value) and _feasible(trial):
+            values.setdefault(tuple(sorted(trial.params.items())), []).append(trial.value)
+    ranked = sorted(
+        values, key=lambda key: sum(values[key]) / len(values[key]), reverse=direction == "maximize"
+    )
+    return [dict(key) for key in ranked]
+
+
+def _feasible(trial: FrozenTrial) -> bool:
+    constraints = getattr(trial, "constraints", {}).values() or trial.system_attrs.get("constraints") or ()
+    return all(excess <= 0 for excess in constraints)
