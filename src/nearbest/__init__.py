@@ -4,7 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from nearbest._problem.assumptions import Bernoulli, Bounded, Concave, Convex, Normal, SubGaussian, Unimodal
-from nearbest._problem.errors import NearbestError, OutcomeError, TrialError, UsageError, UsageTypeError
+from nearbest._problem.errors import (
+    NearbestError,
+    OutcomeError,
+    StorageError,
+    TrialError,
+    UsageError,
+    UsageTypeError,
+)
 from nearbest._problem.outcomes import Summary
 from nearbest._problem.spaces import Interval
 from nearbest._result.plan import Plan
@@ -27,6 +34,7 @@ __all__ = [
     "OutcomeError",
     "Plan",
     "Result",
+    "StorageError",
     "Study",
     "SubGaussian",
     "Summary",

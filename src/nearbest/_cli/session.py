@@ -15,8 +15,8 @@ from nearbest._result.notation import Notation
 from nearbest._result.result import Result
 from nearbest._result.verdict import Occasion
 from nearbest._runners.command import Command
-from nearbest._runners.inline import run_inline
 from nearbest._runners.live import live
+from nearbest._runners.run import run_study
 from nearbest._study.study import Study
 
 _BRIEF = 0.005  # seconds; below this, starting a shell is a large part of a trial
@@ -36,7 +36,7 @@ def carry_on(
     command, notation = Command.restore(facts["command"]), Notation.of(facts)
     if command.timed:
         _warn_of_unfair_timing(study, at_once=jobs > 1 or scheduler is not None)
-    started, earlier = time.monotonic(), study._ledger.trials
+    started, earlier = time.monotonic(), study._trials
     failure = None
     try:
         result = _run(study, command, notation, jobs, scheduler)
@@ -53,7 +53,7 @@ def carry_on(
 
 def _run(study: Study, command: Command, notation: Notation, jobs: int, scheduler: str | None) -> Result:
     with _interruptions(study._budget.seconds) as received, live(study, None, notation) as watch:
-        result = run_inline(study, command, watch)
+        result = run_study(study, command, watch)
     if signal.SIGALRM not in received:
         return result
     output.warn(

@@ -30,3 +30,7 @@ class OutcomeError(TrialError, ValueError):
 
 class DataError(NearbestError, ValueError):
     """A file or table of results cannot be read, or holds something that makes no sense."""
+
+
+class StorageError(NearbestError, ValueError):
+    """A study file cannot be read or written. It is left as it was."""

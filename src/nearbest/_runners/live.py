@@ -49,7 +49,7 @@ class Display:
         self._notation, self._draw, self._pause = notation, draw, pause
         self._started = time.monotonic()
         self._due = self._started + min(pause, _REDRAW)
-        self._earlier = study._ledger.trials
+        self._earlier = study._trials
 
     def __call__(self, study: "Study") -> None:
         now = time.monotonic()
@@ -89,8 +89,10 @@ def _screen() -> Iterator[Callable[[Lines], None]]:
     from rich.text import Text
 
     def draw(lines: Lines) -> None:
-        rows = (Text.assemble((f"{title:<14}", "bold"), words) for title, words in lines.items())
-        screen.update(Text("\n", no_wrap=True, overflow="ellipsis").join(rows))
+        rows = [Text.assemble((f"{title:<14}", "bold"), words) for title, words in lines.items()]
+        for row in rows:
+            row.truncate(screen.console.width - 3, overflow="ellipsis")  # an echoed ^C must not wrap a line
+        screen.update(Text("\n").join(rows))
         screen.start()
         screen.refresh()
 

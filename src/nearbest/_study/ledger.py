@@ -4,142 +4,154 @@ Parallel results arrive fastest first, so counting them as they come would flatt
 trials are still running. Only the unbroken run of answers from the first request on is counted.
 """
 
-from collections import Counter, deque
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import takewhile
-
-import numpy as np
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 from nearbest._methods.protocol import Method
 from nearbest._noise.tally import Tally
 from nearbest._problem.errors import UsageError
-from nearbest._problem.outcomes import Outcomes, Summary, count_of
+from nearbest._problem.outcomes import Outcomes, count_of
 from nearbest._problem.spaces import Point
+from nearbest._study.batches import Batch, batches_of, count_parts
+from nearbest._study.gaps import Gaps
 
 
-@dataclass(slots=True)
-class Entry:
-    """A request. In a paired study it covers `count` blocks from number `block` on."""
+class Span(NamedTuple):
+    """`size` unanswered trials of one request, from its trial number `trial` (counting from 0) on."""
 
-    id: int
+    request: int
+    trial: int
+    size: int
+    place: int
     point: Point
-    count: int
-    block: int | None = None
-    told: int = 0
-    dropped: bool = False  # its setting was excluded before it was answered in full
-    waiting: list[Outcomes] = field(default_factory=list)  # told, but not yet counted
-
-    @property
-    def open(self) -> bool:
-        return self.told < self.count and not self.dropped
+    seeds: list[int] | None
 
 
 class Ledger:
+    """Nothing reaches the tally until `count` is called, and then nothing from `horizon` on."""
+
     def __init__(self, sign: int, tally: Tally, method: Method) -> None:
         self.requests = 0  # ids run from 1 to this
-        self.blocks = 0
+        self.asked = 0  # places run from 0 to just below this
         self.trials = 0
-        self.failures = 0
-        self._sign, self._tally, self._method = sign, tally, method
-        self._queue: deque[Entry] = deque()
-        self._open: dict[int, Entry] = {}
+        self.horizon: int | None = None
+        self._sink = sign, tally, method
+        self._gaps = Gaps()
+        self._batches: list[Batch] = []  # those not yet counted in full, with their first ids and places
+        self._firsts: list[int] = []
+        self._starts: list[int] = []
 
-    def enter(self, point: Point, count: int, block: int | None) -> Entry:
-        """Record a request. All the requests of a block must be entered before any is answered."""
-        self.requests += 1
-        entry = Entry(self.requests, point, count, block)
-        if block is not None:
-            self.blocks = max(self.blocks, block + count)
-        self._queue.append(entry)
-        self._open[entry.id] = entry
-        return entry
-
-    def unanswered(self) -> list[Entry]:
-        return list(self._open.values())
-
-    def is_open(self, request_id: int) -> bool:
-        return request_id in self._open
-
+    @property
     def owed(self) -> int:
         """Trials asked for and not yet told."""
-        return sum(entry.count - entry.told for entry in self._open.values())
+        return self._gaps.size
+
+    @property
+    def answered(self) -> int:
+        """The place of the first unanswered trial."""
+        return (self._gaps.first() or (self.asked,))[0]
+
+    @property
+    def counted(self) -> int:
+        return self._batches[0].counted if self._batches else self.asked
+
+    def enter(self, facts: Mapping[str, Any]) -> None:
+        """Record the requests of an `ask` event."""
+        for batch in batches_of(facts, self.requests + 1, self.asked):
+            self._batches.append(batch)
+            self._firsts.append(batch.first)
+            self._starts.append(batch.start)
+            self._gaps.extend(batch.start, batch.stop)
+            self.requests, self.asked = self.requests + batch.requests, batch.stop
+
+    def next_span(self, place: int = 0, most: int | None = None) -> Span | None:
+        """The first unanswered trials from a place on, `most` at most."""
+        gap = self._gaps.first(place)
+        if gap is None:
+            return None
+        place = gap[0]
+        batch = self._batches[bisect_right(self._starts, place) - 1]
+        index, trial = divmod(place - batch.start, batch.step)
+        size = min(gap[1] - place, batch.step - trial, most or batch.step)
+        return Span(batch.first + index, trial, size, place, batch.point(place), batch.seeds(place, size))
+
+    def spans(self, place: int = 0) -> Iterator[Span]:
+        while span := self.next_span(place):
+            yield span
+            place = span.place + span.size
+
+    def spans_of(self, request: int) -> Iterator[Span]:
+        """A request's unanswered trials. It must have some."""
+        span = self.next_span(self._locate(request)[1])
+        if span is None or span.request != request:
+            raise self._closed(request)
+        while span and span.request == request:
+            yield span
+            span = self.next_span(span.place + span.size)
+
+    def span_at(self, request: int, trial: int) -> Span | None:
+        """One trial of a request, if it is unanswered."""
+        if not self._firsts or not self._firsts[0] <= request <= self.requests:
+            return None
+        span = self.next_span(self._locate(request)[1] + trial, 1)
+        return span if span and span[:2] == (request, trial) else None
+
+    def point(self, request: int) -> Point:
+        batch, place = self._locate(request)
+        return batch.point(place)
 
     def uncounted(self) -> Counter[Point]:
         """Trials asked for that the tally has not seen, by point."""
         pending: Counter[Point] = Counter()
-        for entry in self._queue:
-            pending[entry.point] += entry.open * (entry.count - entry.told) + sum(
-                map(count_of, entry.waiting)
-            )
+        for batch in self._batches:
+            pending.update(batch.uncounted())
+        for point in self._sink[1].excluded:
+            del pending[point]
         return pending
 
-    def find(self, request_id: int, count: int) -> Entry:
-        """The request, provided that it still has room for `count` outcomes."""
-        entry = self._open.get(request_id)
-        if entry is None:
-            state = "is already closed" if 1 <= request_id <= self.requests else "was never made"
-            raise UsageError(f"Request {request_id} {state}. Ask again to see the open requests.")
-        if count > entry.count - entry.told:
-            raise UsageError(
-                f"Request {request_id} needs {entry.count - entry.told:,} more outcomes, not {count:,}. "
-                "Tell only those."
-            )
-        return entry
-
-    def tell(self, request_id: int, outcomes: Outcomes) -> None:
+    def tell(self, request: int, trial: int, outcomes: Outcomes) -> None:
+        batch, place = self._locate(request)
         count = count_of(outcomes)
-        entry = self.find(request_id, count)
-        entry.waiting.append(outcomes)
-        entry.told += count
+        if trial + count > batch.step or not self._gaps.take(place + trial, place + trial + count):
+            raise UsageError(f"Trial {trial + 1} of request {request} is not open. Ask again to see what is.")
+        batch.put(place + trial, outcomes)
         self.trials += count
-        if not entry.open:
-            del self._open[request_id]
-        self._advance()
 
     def add(self, point: Point, outcomes: Outcomes) -> None:
         """Outcomes that nobody asked for count at once."""
+        self.count()
+        count_parts(point, [outcomes], *self._sink)
         self.trials += count_of(outcomes)
-        self._count(point, outcomes)
 
     def exclude(self, point: Point) -> None:
-        self._tally.excluded.add(point)
-        for entry in self.unanswered():
-            if entry.point == point:
-                entry.dropped = True
-                del self._open[entry.id]
-        self._advance()
+        """Drop the point's unanswered trials."""
+        self._sink[1].excluded.add(point)
+        for batch in self._batches:
+            for place in batch.places_of(point):
+                for gap in self._gaps.between(place, place + batch.step):
+                    self._gaps.take(*gap)
 
-    def _advance(self) -> None:
-        while self._queue:
-            head = self._queue[0]
-            if head.block is None:
-                for outcomes in head.waiting:
-                    self._count(head.point, outcomes)
-                head.waiting.clear()
-                if head.open:
-                    return
-                self._queue.popleft()
-            elif any(entry.open for entry in self._first_group()):
-                return
-            else:
-                self._count_blocks([self._queue.popleft() for _ in list(self._first_group())])
+    def count(self, limit: int | None = None) -> None:
+        """Bring the tally up to date, or up to a place."""
+        limit = min(place for place in (limit, self.horizon, self.answered) if place is not None)
+        finished = 0
+        for batch in self._batches:
+            batch.count(limit, *self._sink)
+            if batch.counted < batch.stop:
+                break
+            finished += 1
+        del self._batches[:finished], self._firsts[:finished], self._starts[:finished]
 
-    def _first_group(self) -> Iterator[Entry]:
-        block = self._queue[0].block
-        return takewhile(lambda entry: entry.block == block, self._queue)
+    def _locate(self, request: int) -> tuple[Batch, int]:
+        """A request's batch, and the place of its first trial."""
+        index = bisect_right(self._firsts, request)
+        if not index or request > self.requests:
+            raise self._closed(request)
+        batch = self._batches[index - 1]
+        return batch, batch.start + (request - batch.first) * batch.step
 
-    def _count(self, point: Point, outcomes: Outcomes) -> None:
-        if isinstance(outcomes, Summary):
-            self._tally.add_summary(point, outcomes.count, self._sign * outcomes.mean, outcomes.variance)
-            self._method.observe(point, outcomes.count, self._sign * outcomes.mean)
-        elif outcomes:
-            values = outcomes if self._sign > 0 else [-value for value in outcomes]
-            self._tally.add(point, values)
-            self._method.observe(point, len(values), sum(values) / len(values))
-
-    def _count_blocks(self, group: list[Entry]) -> None:
-        whole = [entry for entry in group if not entry.dropped]
-        columns = [[x for part in entry.waiting if isinstance(part, list) for x in part] for entry in whole]
-        if whole:
-            self._tally.add_blocks([entry.point for entry in whole], self._sign * np.array(columns).T)
+    def _closed(self, request: int) -> UsageError:
+        state = "is already closed" if 1 <= request <= self.requests else "was never made"
+        return UsageError(f"Request {request} {state}. Ask again to see the open requests.")

@@ -1,15 +1,16 @@
 """Turn a method's orders into requests: fitted to the budget, shuffled and seeded."""
 
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from nearbest._methods.protocol import Order
+from nearbest._methods.protocol import Method, Order
 from nearbest._problem.spaces import Point
 
 _SEEDS = 2**31
+_MOST_ROUNDS = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,20 +28,34 @@ class Request:
     seeds: tuple[int, ...] | None
 
 
-def block_seeds(seed: int, first: int, count: int) -> tuple[int, ...]:
+def block_seeds(seed: int, first: int, count: int) -> list[int]:
     """The seeds of `count` blocks. Each step permutes the 31-bit integers, so no two blocks share one."""
-    offset = (seed * 0x9E3779B97F4A7C15 >> 32) + seed
-    seeds = []
-    for block in range(first, first + count):
-        mixed = (block * 0x2C1B3C6D + offset) % _SEEDS
-        mixed = (mixed ^ mixed >> 15) * 0x297A2D39 % _SEEDS
-        seeds.append(mixed ^ mixed >> 15)
-    return tuple(seeds)
+    offset = ((seed * 0x9E3779B97F4A7C15 >> 32) + seed) % _SEEDS
+    mixed = (np.arange(first, first + count, dtype=np.int64) * 0x2C1B3C6D + offset) % _SEEDS
+    mixed = (mixed ^ mixed >> 15) * 0x297A2D39 % _SEEDS
+    return list((mixed ^ mixed >> 15).tolist())
+
+
+def size_of(orders: list[Order]) -> int:
+    return sum(len(order.points) * order.trials for order in orders)
+
+
+def gather(method: Method, pending: Counter[Point], least: int) -> list[Order]:
+    """The method's next rounds as one, of at least `least` trials. Small rounds are scaled up."""
+    merged: Counter[tuple[Point, ...]] = Counter()
+    share = -(-least // _MOST_ROUNDS)
+    while least > 0 and (orders := method.propose(pending)):
+        factor = -(-min(share, least) // size_of(orders))
+        for points, trials in orders:
+            merged[points] += factor * trials
+            pending.update(dict.fromkeys(points, factor * trials))
+        least -= factor * size_of(orders)
+    return [Order(*order) for order in merged.items()]
 
 
 def affordable(orders: list[Order], room: int | None) -> list[Order]:
     """Shrink orders in proportion, to `room` trials at most. Blocks stay whole."""
-    wanted = sum(len(order.points) * order.trials for order in orders)
+    wanted = size_of(orders)
     if room is None or wanted <= room:
         return orders
     counts = [order.trials * room // wanted for order in orders]
@@ -52,13 +67,23 @@ def affordable(orders: list[Order], room: int | None) -> list[Order]:
     return [Order(order.points, count) for order, count in zip(orders, counts, strict=True) if count]
 
 
-def lay_out_blocks(
-    orders: list[Order], first: int, batched: bool, random: np.random.Generator
-) -> Iterator[tuple[Point, int, int]]:
-    """Yield (point, count, block). Each block has its own random order, unless a call takes many seeds."""
+def lay_out(orders: list[Order]) -> list[dict[str, Any]]:
+    """Unpaired orders as the facts of an `ask` event."""
+    return [{"point": _plain(points[0]), "count": int(trials)} for points, trials in orders]
+
+
+def lay_out_blocks(orders: list[Order], seed: int, first: int, batched: bool) -> list[dict[str, Any]]:
+    """Likewise from block number `first` on. Each is shuffled, unless a call takes many seeds."""
+    random = np.random.default_rng([seed, first])
+    described = []
     for points, blocks in orders:
-        step = blocks if batched else 1
-        for block in range(first, first + blocks, step):
-            for index in random.permutation(len(points)).tolist():
-                yield points[index], step, block
+        rows = np.tile(np.arange(len(points)), (1 if batched else blocks, 1))
+        order = random.permuted(rows, axis=1).ravel().tolist()
+        seeds = block_seeds(seed, first, blocks)
+        described.append({"points": list(map(_plain, points)), "seeds": seeds, "order": order})
         first += blocks
+    return described
+
+
+def _plain(point: Any) -> Point:
+    return point.item() if isinstance(point, np.generic) else point  # type: ignore[no-any-return]

@@ -1,0 +1,1 @@
+"""The study file: what it holds, and how it is read and written."""

@@ -1,0 +1,247 @@
+"""One SQLite file of events, which are only ever appended, by any number of processes."""
+
+import json
+import math
+import os
+import sqlite3
+import threading
+import time
+import weakref
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from nearbest._problem.errors import StorageError, UsageTypeError
+from nearbest._store.events import Event, Kind
+
+APPLICATION_ID = 0x4E425354  # "NBST"
+VERSION = 1
+PATIENCE = 120.0  # seconds to wait for another writer
+BURST = 0.05  # seconds; commits closer together than this share one wait for the disk
+
+_PAGE = 20_000
+_SCHEMA = (
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {VERSION}",
+    "CREATE TABLE events (id INTEGER PRIMARY KEY, time REAL NOT NULL, kind TEXT NOT NULL, "
+    "request INTEGER NOT NULL, trial INTEGER NOT NULL, value REAL, facts TEXT)",
+    "CREATE INDEX terms ON events (id) WHERE kind = 'terms'",
+)
+_NOT_A_STUDY = "is not a nearbest study. Check the name; a new study needs a name that is not in use."
+_READ_ONLY = "cannot be written. Make it and its directory writable, or work on a copy."
+_COMPLAINTS = {
+    sqlite3.SQLITE_NOTADB: _NOT_A_STUDY,
+    sqlite3.SQLITE_READONLY: _READ_ONLY,
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check that its directory exists, and the permissions.",
+    sqlite3.SQLITE_FULL: "cannot grow: the disk is full. It keeps all it had; free some space and carry on.",
+    sqlite3.SQLITE_IOERR: "met a disk error; the disk may be full. It keeps all it had; check and carry on.",
+    sqlite3.SQLITE_BUSY: "stayed locked by another program. Try again when that has finished.",
+}
+
+StoragePath = str | os.PathLike[str]
+
+
+class Journal:
+    """Hold `lock` while using one. It connects on demand, so it can be used again after `close`."""
+
+    def __init__(self, path: StoragePath) -> None:
+        if not isinstance(path, str | os.PathLike):
+            raise UsageTypeError(f"storage must be the path of a study file, not {path!r:.60}.")
+        self.path = Path(path)
+        self.lock = threading.RLock()
+        self._file = self.path.expanduser().resolve()
+        self._connection: sqlite3.Connection | None = None
+        self._flushed, self._unflushed = -math.inf, False
+        self._flushing: bool | None = None
+        _journals.add(self)
+
+    def create(self, events: list[Event]) -> None:
+        """Start the file with these events, unless it holds anything at all."""
+        if not self._is_blank():
+            self.close()
+            with suppress(StorageError):
+                self._run("PRAGMA user_version")  # undoes a creation that was killed half way
+            self.close()
+            if not self._is_blank():
+                return
+        self._connect("mode=rwc")
+        try:
+            self._run("BEGIN IMMEDIATE")
+            if self._is_blank():  # another process may have been quicker
+                for statement in _SCHEMA:
+                    self._run(statement)
+                for event in events:
+                    self.append(event)
+                self._run("COMMIT")
+                self._use_log()
+        finally:
+            self.close()
+
+    def read(self, after: int = 0) -> Iterator[tuple[int, float, Event]]:
+        """Yield (id, time, event) from after an id, a page at a time, so that no reader holds up a writer."""
+        query = (
+            "SELECT id, time, kind, request, trial, value, facts FROM events WHERE id > ? ORDER BY id LIMIT ?"
+        )
+        while rows := self._run(query, after, _PAGE):
+            for after, when, kind, request, trial, value, facts in rows:
+                yield after, when, Event(kind, request, trial, value, facts and json.loads(facts))
+
+    def facts(self, kind: Kind) -> Any:
+        """The facts of the `start` event, or of the latest `terms`."""
+        where = "id = 1" if kind == "start" else "kind = 'terms' ORDER BY id DESC LIMIT 1"
+        return json.loads(self._run(f"SELECT facts FROM events WHERE {where}")[0][0])
+
+    def begin(self) -> None:
+        """Take the file's one write lock.
+
+        Every commit survives the death of the process. One that is flushed survives a power cut too, as
+        do all before it.
+        """
+        flushing = time.monotonic() - self._flushed >= BURST
+        if flushing or self._flushing is None:
+            self.check_writable()
+        if self._flushing is None:
+            self._use_log()
+        if flushing != self._flushing:
+            self._run(f"PRAGMA synchronous = {'FULL' if flushing else 'NORMAL'}")
+            self._flushing = flushing
+        self._run("BEGIN IMMEDIATE")
+
+    def append(self, event: Event) -> int:
+        facts = event.facts and json.dumps(event.facts, allow_nan=False, separators=(",", ":"))
+        self._unflushed = True
+        insert = "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)"
+        try:
+            return self._connected().execute(insert, (time.time(), *event[:4], facts)).lastrowid or 0
+        except sqlite3.Error as error:
+            raise self._translate(error) from error
+
+    def commit(self) -> None:
+        self._run("COMMIT")
+        if self._flushing and self._unflushed:
+            self.flush()
+
+    def rollback(self) -> None:
+        if self._connection is not None:
+            self._connection.rollback()
+
+    def flush(self) -> None:
+        """Move what this journal wrote from SQLite's log into the file itself."""
+        if self._unflushed and self._connection:
+            with suppress(StorageError):  # it is committed already, and safe in the log
+                self._run("PRAGMA wal_checkpoint(PASSIVE)")
+            self._flushed, self._unflushed = time.monotonic(), False
+
+    def check_writable(self) -> None:
+        if not self._file.exists():
+            raise self.error("was moved or deleted while in use. Open it again where it is now.")
+        if not self._is_writable():
+            raise self.error(_READ_ONLY)
+
+    def close(self) -> None:
+        with self.lock:
+            if self._connection is not None:
+                self._closer()
+            self._connection, self._flushing = None, None
+
+    def error(self, complaint: str) -> StorageError:
+        return StorageError(f"{self.path} {complaint}")
+
+    def damaged(self, cause: object) -> StorageError:
+        return self.error(f"is damaged ({cause}). Restore it from a copy.")
+
+    def _use_log(self) -> None:
+        with suppress(StorageError):  # while others are busy; the file then works as it is, but slower
+            self._run("PRAGMA journal_mode = WAL")
+
+    def _run(self, statement: str, *values: object) -> list[Any]:
+        try:
+            return self._connected().execute(statement, values).fetchall()
+        except sqlite3.Error as error:
+            raise self._translate(error) from error
+
+    def _translate(self, error: sqlite3.Error) -> StorageError:
+        complaint = _COMPLAINTS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+        return self.error(complaint) if complaint else self.damaged(error)
+
+    def _connected(self) -> sqlite3.Connection:
+        return self._connection or self._open()
+
+    def _open(self) -> sqlite3.Connection:
+        if not self._file.exists():
+            raise self.error("does not exist. Check the name, or start the study first.")
+        if not self._file.is_file():
+            raise self.error(_NOT_A_STUDY)
+        # With no log beside it, SQLite would try to make one even to read.
+        logged = Path(f"{self._file}-wal").exists()
+        connection = self._connect(
+            "mode=rw" if self._is_writable() else f"mode=ro&immutable={int(not logged)}"
+        )
+        try:
+            if self._run("PRAGMA application_id") != [(APPLICATION_ID,)]:
+                raise self.error(_NOT_A_STUDY)
+            [(version,)] = self._run("PRAGMA user_version")
+            if version > VERSION:
+                raise self.error(
+                    f"has format {version}, and this nearbest reads up to {VERSION}. Upgrade it."
+                )
+        except StorageError:
+            self.close()
+            raise
+        return connection
+
+    def _connect(self, options: str) -> sqlite3.Connection:
+        address = f"{self._file.as_uri()}?{options}"
+        try:
+            self._connection = sqlite3.connect(
+                address, uri=True, timeout=PATIENCE, isolation_level=None, check_same_thread=False
+            )
+        except sqlite3.Error as error:
+            raise self._translate(error) from error
+        self._closer = weakref.finalize(self, self._connection.close)
+        return self._connection
+
+    def _is_blank(self) -> bool:
+        return not self._file.exists() or (self._file.is_file() and self._file.stat().st_size == 0)
+
+    def _is_writable(self) -> bool:
+        return os.access(self._file, os.W_OK) and os.access(self._file.parent, os.W_OK)
+
+
+def is_study(path: StoragePath) -> bool:
+    """Whether the file is meant as a study, even one that this release cannot read."""
+    journal = Journal(path)
+    try:
+        journal.facts("start")
+    except StorageError as error:
+        return Path(path).is_file() and not str(error).endswith(_NOT_A_STUDY)
+    finally:
+        journal.close()
+    return True
+
+
+# A child that inherits an open connection believes that it holds its parent's locks, and can lose what it
+# writes, even through a connection of its own. So none is open during a fork.
+_journals: weakref.WeakSet[Journal] = weakref.WeakSet()
+_paused: list[Journal] = []
+
+
+def _pause() -> None:
+    for journal in list(_journals):
+        journal.lock.acquire()
+        _paused.append(journal)
+        journal.close()
+
+
+def _carry_on() -> None:
+    while _paused:
+        _paused.pop().lock.release()
+
+
+if hasattr(os, "register_at_fork"):
+    _forking = threading.Lock()
+    os.register_at_fork(before=_pause, after_in_parent=_carry_on, after_in_child=_carry_on)
+    os.register_at_fork(  # taken first and released last, as hooks before a fork run in reverse
+        before=_forking.acquire, after_in_parent=_forking.release, after_in_child=_forking.release
+    )

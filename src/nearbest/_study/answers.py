@@ -1,0 +1,113 @@
+"""Sort what comes back from trials into outcomes and failures, and record it against a request."""
+
+import math
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import NamedTuple
+
+import numpy as np
+
+from nearbest._problem.errors import OutcomeError, UsageError
+from nearbest._problem.outcomes import Outcomes, Summary, check_outcome, check_outcomes, count_of
+from nearbest._problem.problem import Problem
+from nearbest._store.events import Event
+from nearbest._study.keeper import Keeper
+from nearbest._study.ledger import Ledger, Span
+
+_LONGEST_CAUSE = 2000
+
+
+class Failure(NamedTuple):
+    """`size` trials that gave no outcome.
+
+    A `fatal` one stops the run whatever `on_failure` says. A setting whose outcome is above the declared
+    bounds may well be the best, so it must be neither dropped nor given a made-up number.
+    """
+
+    cause: str
+    size: int = 1
+    fatal: bool = False
+    error: BaseException | None = None
+
+    def stops(self, problem: Problem) -> bool:
+        return self.fatal or problem.on_failure == "stop"
+
+
+Answer = Outcomes | Failure
+
+
+def size_of(answer: Answer) -> int:
+    return answer.size if isinstance(answer, Failure) else count_of(answer)
+
+
+def screen_one(problem: Problem, value: object) -> Answer:
+    try:
+        return [check_outcome(problem, value)]
+    except OutcomeError as error:
+        failed = isinstance(value, Real) and (value != value or abs(value) == math.inf)
+        return Failure(str(error), fatal=not failed, error=error)
+
+
+def screen(problem: Problem, given: object) -> list[Answer]:
+    """A number, several numbers or a `Summary`, in order."""
+    if isinstance(given, np.ndarray):
+        given = given.tolist()
+    elif isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping):
+        given = list(given)
+    try:
+        outcomes = check_outcomes(problem, given)
+    except OutcomeError as error:
+        if isinstance(given, Summary):
+            return [Failure(str(error), given.count, fatal=True, error=error)]
+        return [screen_one(problem, value) for value in (given if isinstance(given, list) else [given])]
+    return [outcomes] if count_of(outcomes) else []
+
+
+def place(ledger: Ledger, request: int, answers: list[Answer]) -> list[tuple[int, Answer]]:
+    """Give the answers the request's first unanswered trials. Raise unless they all fit."""
+    spans, wanted, free = [], sum(map(size_of, answers)), 0
+    for span in ledger.spans_of(request):
+        spans.append([span.trial, span.size])
+        free += span.size
+        if free >= wanted:
+            break
+    else:
+        raise UsageError(f"Request {request} needs {free:,} more outcomes, not {wanted:,}. Tell only those.")
+    placed: list[tuple[int, Answer]] = []
+    for answer in answers:
+        while size := size_of(answer):
+            trial, room = spans[0]
+            if size > room and not isinstance(answer, list):
+                raise UsageError(
+                    f"Some later trials of request {request} were told already, so a summary may cover "
+                    f"{room:,} at most. Tell smaller ones, or single outcomes."
+                )
+            part, answer = (answer[:room], answer[room:]) if isinstance(answer, list) else (answer, [])
+            placed.append((trial, part))
+            spans[:1] = [[trial + size, room - size]] * (size < room)
+    return placed
+
+
+def record(keeper: Keeper, request: int, placed: list[tuple[int, Answer]]) -> Failure | None:
+    """Record answers, each with its first trial's number. Return any failure that must end the run."""
+    problem = keeper.state.problem
+    failures = []
+    for trial, answer in placed:
+        if isinstance(answer, Failure):
+            failures.append((trial, answer))
+        else:
+            keeper.record(Event.of("tell", answer, request, trial))
+    for trial, failure in failures:  # last, since an exclusion closes the request
+        action = "stop" if failure.stops(problem) else problem.on_failure
+        facts = {"count": failure.size, "cause": failure.cause[:_LONGEST_CAUSE], "action": action}
+        keeper.record(Event("fail", request, trial, facts=facts))
+    return next((f for _, f in failures if f.stops(problem) or keeper.state.hopeless), None)
+
+
+def following(span: Span, answers: list[Answer]) -> list[tuple[int, Answer]]:
+    """Give the answers the trials of a span, in turn."""
+    placed, trial = [], span.trial
+    for answer in answers:
+        placed.append((trial, answer))
+        trial += size_of(answer)
+    return placed

@@ -1,0 +1,47 @@
+"""Report a mistaken call as nearbest reports its other mistakes."""
+
+import difflib
+import functools
+import inspect
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
+
+from nearbest._problem.errors import UsageTypeError
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# What other libraries and the papers call our keywords.
+_SYNONYMS = {
+    "epsilon": "within",
+    "eps": "within",
+    "tol": "within",
+    "tolerance": "within",
+    "delta": "confidence",
+    "sigma": "noise",
+    "n_trials": "max_trials",
+    "budget": "max_trials",
+    "timeout": "max_time",
+    "n_jobs": "executor",
+    "random_state": "seed",
+}
+
+
+def checked(function: Callable[P, R]) -> Callable[P, R]:
+    signature = inspect.signature(function)
+    name = function.__qualname__.removesuffix(".__init__")
+
+    @functools.wraps(function)
+    def call(*arguments: P.args, **keywords: P.kwargs) -> R:
+        for keyword in sorted(keywords.keys() - signature.parameters.keys()):
+            close = difflib.get_close_matches(_SYNONYMS.get(keyword, keyword), signature.parameters, 1)
+            remedy = f"Did you mean {close[0]}?" if close else f"See help({name})."
+            raise UsageTypeError(f"{name} has no keyword {keyword!r}. {remedy}")
+        try:
+            signature.bind(*arguments, **keywords)
+        except TypeError as error:
+            remedy = "Name every argument after the space, as in within=0.1 or within='5%'."
+            raise UsageTypeError(f"{name}: {error}. {remedy}") from None
+        return function(*arguments, **keywords)
+
+    return call
