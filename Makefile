@@ -4,7 +4,7 @@ BIN := .venv/bin
 # The matrices are small: threads in the linear algebra only get in each other's way.
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: bench bench-quick demo test
+.PHONY: bench bench-quick check-install check-lowest demo test
 
 test: .venv/dev-installed
 	$(BIN)/ruff check .
@@ -33,3 +33,9 @@ bench: .venv/dev-installed
 
 bench-quick: .venv/dev-installed
 	$(BIN)/python -m benchmarks --quick
+
+check-install:
+	PYTHON=$(PYTHON) scripts/check_install.sh
+
+check-lowest:
+	PYTHON=$(PYTHON) scripts/check_lowest.sh

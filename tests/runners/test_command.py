@@ -98,7 +98,9 @@ def test_a_timeout_ends_the_children_too(tmp_path):
 def test_programs_in_other_threads_can_be_ended():
     finished = []
     thread = threading.Thread(
-        target=lambda: finished.append(process.execute(["sleep", "60"], {}, timeout=None, keep_stdout=False))
+        target=lambda: finished.append(
+            process.execute(["sleep", "60"], {}, directory=None, timeout=None, keep_stdout=False)
+        )
     )
     thread.start()
     with process.ending_all():

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from nearbest._result.notation import Notation, counted
+from nearbest._result.notation import Notation, clipped, counted
 from nearbest._result.result import Result, Row
 
 _ROWS = 12
@@ -22,8 +22,9 @@ def draw(result: Result, notation: Notation) -> None:
     space, width = result._source.problem.space, min(console.width, 110)
     start, end = _axis(shown)
     cells = max(width // 3, 8)
+    room = max(width - cells - 35, 8)
     table = Table.grid(
-        Column(no_wrap=True, overflow="ellipsis", max_width=max(width - cells - 35, 8)),
+        Column(no_wrap=True, overflow="ellipsis", max_width=room),
         Column(no_wrap=True),
         Column(no_wrap=True, justify="right"),
         Column(no_wrap=True, justify="right"),
@@ -31,7 +32,7 @@ def draw(result: Result, notation: Notation) -> None:
     )
     for row, mean in zip(shown, notation.column([row.mean for row in shown]), strict=True):
         parts = (
-            notation.setting(row.setting, space),
+            clipped(notation.setting(row.setting, space), room),
             _bar(row, start, end, cells),
             mean,
             counted(row.count, "trial"),

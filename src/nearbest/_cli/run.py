@@ -92,7 +92,7 @@ def run(
       nearbest run './sim {mu} {seed}' --float mu=2..5 --shape convex \\
           --metric stdout --minimize --within 0.01
     """
-    from nearbest._cli.session import carry_on
+    from nearbest._cli.session import conduct, facts_of
     from nearbest._runners.command import Command
     from nearbest._study.study import Study
 
@@ -110,8 +110,8 @@ def run(
         warmup=int(timed) if warmup is None else warmup,
         timeout=None if timeout is None else seconds("--timeout", timeout),
         shell=not no_shell,
+        directory=str(Path.cwd()),
     )
-    facts = {"knob": command.knob, "timed": timed, "command": command.describe()}
     study = Study(
         declared.space if declared else commands,
         direction=values.direction(maximize, minimize, "minimize" if timed else None),
@@ -128,7 +128,9 @@ def run(
         on_failure=values.on_failure(on_failure, timed=timed),
         seed=seed,
     )
-    raise typer.Exit(carry_on(study, facts, storage, jobs=jobs, scheduler=scheduler, as_json=as_json))
+    if storage is not None:
+        study._store(storage, facts_of(command, study))
+    raise typer.Exit(conduct(study, command, storage, jobs=jobs, scheduler=scheduler, as_json=as_json))
 
 
 def _check_commands(

@@ -62,7 +62,7 @@ class Notation:
         """Means in one unit and to one decimal place, fine enough to compare them."""
         least = min(map(abs, means))
         scale, unit = self._unit(least)
-        width = min(max(means) - min(means), least or math.inf) / 10
+        width = min(max(means) - min(means), least / 10 or math.inf)
         return [mean + unit for mean in aligned([mean / scale for mean in means], width / scale)]
 
     def _unit(self, value: float) -> tuple[float, str]:
@@ -78,6 +78,11 @@ def text(label: Any) -> str:
         return " ".join(f"{text(name)}={text(value)}" for name, value in label.items())
     written = getattr(label, "__name__", None) or str(label)
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in written)
+
+
+def clipped(words: str, width: int) -> str:
+    """Cut out the middle of a long text: commands tend to differ at one end or the other."""
+    return words if len(words) <= width else f"{words[: width // 2]}…{words[width // 2 + 1 - width :]}"
 
 
 def shortened(label: Any, space: Space | None) -> Any:

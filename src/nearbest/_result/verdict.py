@@ -9,7 +9,7 @@ from nearbest._problem.assumptions import Bernoulli, Bounded, Curved, Normal, Su
 from nearbest._problem.budget import Budget
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Space
-from nearbest._result.notation import Notation, counted, duration, shortened, text
+from nearbest._result.notation import Notation, clipped, counted, duration, shortened, text
 
 if TYPE_CHECKING:
     from nearbest._result.result import Result
@@ -130,7 +130,7 @@ def _still_in(result: "Result") -> str:
 
 def _item(label: Any, space: Space) -> str:
     """A setting within a list, set apart if it has several words."""
-    words = text(shortened(label, space))
+    words = clipped(text(shortened(label, space)), _LISTED // 2 - 3)
     return f"[{words}]" if isinstance(label, str | dict) and (" " in words or "," in words) else words
 
 
@@ -163,6 +163,9 @@ def _next(result: "Result", occasion: Occasion) -> str:
         return f"mend what failed, then: {occasion.resume}"
     if occasion.resume and result.reason != "insufficient-data":
         how = occasion.resume
+        wanted = result.trials + (result.remaining or result.trials)
+        if occasion.budget and occasion.budget.trials and occasion.budget.trials < wanted:
+            how += f" --max-trials {_about(2 * wanted)}"
         if result.remaining and occasion.pace:
             how += f" --max-time {_allowance(result.remaining * occasion.pace)}"
     needed = forecast(result, occasion.pace)

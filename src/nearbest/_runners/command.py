@@ -37,6 +37,7 @@ class Command:
     warmup: int = 0
     timeout: float | None = None
     shell: bool = True
+    directory: str | None = None
     run: str = field(default_factory=secrets.token_hex, compare=False, repr=False)
 
     def describe(self) -> dict[str, Any]:
@@ -74,7 +75,9 @@ class Command:
             words, variables = template.without_shell(command, values), {}
         shown = f"{'--prepare ' * preparing}`{text(template.filled(command, values))}`"
         try:
-            finished = process.execute(words, variables, timeout=self.timeout, keep_stdout=not self.timed)
+            finished = process.execute(
+                words, variables, directory=self.directory, timeout=self.timeout, keep_stdout=not self.timed
+            )
         except OSError as error:
             raise TrialError(f"{shown} could not start: {error.strerror}.") from None
         if finished.status != 0:

@@ -27,7 +27,12 @@ class Finished(NamedTuple):
 
 
 def execute(
-    words: Sequence[str], variables: Mapping[str, str], *, timeout: float | None, keep_stdout: bool
+    words: Sequence[str],
+    variables: Mapping[str, str],
+    *,
+    directory: str | None,
+    timeout: float | None,
+    keep_stdout: bool,
 ) -> Finished:
     """Run a program to its end, with further environment `variables` and no input.
 
@@ -41,6 +46,7 @@ def execute(
             stdin=subprocess.DEVNULL,
             stdout=stdout if keep_stdout else subprocess.DEVNULL,
             stderr=stderr,
+            cwd=directory,
             env=environment,
             start_new_session=True,
         )
