@@ -159,6 +159,11 @@ def test_an_overstated_best_mean_ends_on_the_budget_and_is_named():
     assert nearbest.maximize(coins, coins.arms, best_mean=0.6, **keywords).certified
 
 
+def test_an_understated_best_mean_is_refuted():
+    result = solve("known-best", gaussian(float), range(2), best_mean=0.5)
+    assert (result.reason, result.certified, result.best) == ("shape-refuted", False, 1)
+
+
 def test_an_overstated_best_mean_ends_even_with_no_budget(monkeypatch):
     monkeypatch.setattr("nearbest._methods.classic.unordered.MOST_PASSES", 20)
     result = solve("known-best", gaussian(float), range(2), best_mean=2)
@@ -224,3 +229,13 @@ def test_what_each_method_refuses(method, changes, message):
 def test_an_unknown_method_lists_the_names():
     with pytest.raises(nearbest.UsageError, match="auto, median-elimination"):
         Study(["a", "b"], direction="maximize", within=1, method="median")
+
+
+@each_method
+def test_a_stored_run_resumes_in_the_middle_of_a_round(method, tmp_path):
+    space, keywords = FITTING[method]
+    whole = solve(method, gaussian(tent(4)), space, **keywords)
+    keywords = keywords | {"storage": tmp_path / "study.db"}
+    assert not solve(method, gaussian(tent(4)), space, max_trials=whole.trials // 2, **keywords).certified
+    resumed = solve(method, gaussian(tent(4)), space, max_trials=whole.trials, **keywords)
+    assert (resumed.best, resumed.trials, resumed.certified) == (whole.best, whole.trials, True)

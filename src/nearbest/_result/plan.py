@@ -78,6 +78,8 @@ class Plan:
     def _about(self, trials: float) -> str:
         if trials == math.inf:
             return "no end"
+        if trials == 0:
+            return "no trials"
         return f"about {self._timed(round(int(trials), 2 - len(str(int(trials)))))}"
 
     def _classic(self, name: str) -> str:

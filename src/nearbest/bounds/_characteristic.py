@@ -27,6 +27,7 @@ class Effort(NamedTuple):
 
 
 CAREFUL = Effort(points=41, picks=41, precision=0.005)
+QUICK = Effort(points=41, picks=5, precision=0.05)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,10 +128,10 @@ def shaped_time(
 
 
 def _likely_picks(gaps: Array, epsilon: float, most: int) -> list[int]:
-    """The right picks, from the top down and, among ties, from the middle out."""
+    """The right picks or, if there are too many, the best and an even spread of the others."""
     right = np.flatnonzero((gaps < epsilon * (1 - 1e-6)) | (gaps == 0))
-    order = np.lexsort((np.abs(right - right.mean()), gaps[right].round(9)))
-    return [int(pick) for pick in right[order[:most]]]
+    spread = right[(2 * np.arange(most) + 1) * len(right) // (2 * most)]
+    return sorted({int(np.argmin(gaps)), *spread.tolist()})
 
 
 def _trivial(means: Array, epsilon: float) -> CharacteristicTime | None:

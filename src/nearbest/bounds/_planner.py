@@ -45,7 +45,7 @@ class Planner:
         scenario, hard = self._scenario(epsilon), hardest(self._problem, epsilon, self._level(epsilon))
         floor, typical = forecast(self._problem, scenario, epsilon, self._sd, careful=True)
         worst = max(typical, forecast(self._problem, hard, epsilon, self._sd).trials)
-        words = hard.words if worst > typical else "these means"
+        words = hard.words if worst > 1.1 * typical else "these means"
         return Costs(scenario, _whole(floor), _whole(typical), _whole(worst), words)
 
     def affordable(self, budget: int) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 
-from nearbest._methods.classic.progress import describe
+from nearbest._methods.classic.progress import UNDERSTATED, describe
 from nearbest._methods.classic.recipes import Recipe
 from nearbest._methods.classic.search import GiveUp
 from nearbest._methods.protocol import Order
@@ -62,18 +62,22 @@ class Classic:
         recipe, problem = self._recipe, self._recipe.problem
         seen = describe(recipe, self._tally, self._pick)
         if self._pick is None:
-            limit = self._worst_case - self._tally.trials
-            return replace(seen, remaining=int(limit) if limit < math.inf else sum(self._owed.values()))
+            return replace(seen, remaining=None if seen.warnings else self._remaining())
+        if UNDERSTATED in seen.warnings:
+            return replace(seen, refuted=True)
         if self._given_up:
             refuted = self._given_up.refuted
             return replace(seen, refuted=refuted, stuck=not refuted, warnings=[str(self._given_up)])
-        if recipe.gap > problem.tolerance.size and problem.space.size != 1:
-            warning = "This method cannot tighten its tolerance once started. Start a new study."
-            return replace(seen, gap=recipe.gap, stuck=True, warnings=[warning])
         if recipe.gap == 0 or problem.space.size == 1:
             region = seen.region and (self._pick, self._pick)
             return replace(seen, certified=True, gap=0.0, contenders=[self._pick], region=region)
         return replace(seen, certified=True, gap=recipe.gap)
+
+    def _remaining(self) -> int:
+        """Up to the worst case or, where there is none, to the end of this round."""
+        if self._worst_case == math.inf:
+            return sum(self._owed.values())
+        return int(self._worst_case) - self._tally.trials
 
     @cached_property
     def _worst_case(self) -> float:

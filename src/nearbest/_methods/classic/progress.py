@@ -10,6 +10,7 @@ from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
 from nearbest._result.assessment import Assessment, Estimate
 
+UNDERSTATED = "An option is clearly better than best_mean. Correct it."
 _PRIOR_TRIALS = 100  # the intervals are tightest at about ten times this
 
 
@@ -76,10 +77,11 @@ def _region(problem: Problem, table: list[Estimate], leader: Estimate | None) ->
 
 
 def _doubts(problem: Problem, table: list[Estimate]) -> list[str]:
+    """What the trials say against the best mean that `"known-best"` relies on."""
     if problem.method != "known-best" or problem.peak is None:
         return []
     if any(row.low > problem.peak for row in table):
-        return ["An option is clearly better than best_mean, so best_mean is wrong."]
+        return [UNDERSTATED]
     if len(table) == problem.space.size and all(row.high < problem.peak for row in table):
-        return ["Every option is clearly worse than best_mean. Correct it, or the search may never end."]
+        return ["Every option is clearly worse than best_mean, so the search may never end. Correct it."]
     return []

@@ -112,11 +112,11 @@ def _schedule(problem: Problem, accuracy: float | None = None) -> Schedule:
         raise _unfit(problem, "independent trials", "Turn pairing off")
     if problem.on_failure == "exclude":
         raise _unfit(problem, "every option to stay in", "Set on_failure to 'stop' or a number")
-    if problem.tuning.relative:
+    if problem.tolerance.relative:
         raise _unfit(problem, "an absolute tolerance", "Give within in the outcome's unit")
-    if accuracy is None and problem.tuning.size == 0:
+    if accuracy is None and problem.tolerance.size == 0:
         raise _unfit(problem, "a tolerance above 0", "Raise within")
-    return Schedule(accuracy or problem.tuning.size, problem.delta, problem.sigma)
+    return Schedule(accuracy or problem.tolerance.size, problem.delta, problem.sigma)
 
 
 def _options(problem: Problem) -> Options:
