@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from nearbest._cli import certify, output, plan, run
+from nearbest._cli import certify, output, plan, report, run
 from nearbest._problem.errors import NearbestError
 
 
@@ -34,6 +34,7 @@ app = typer.Typer(
 app.command()(run.run)
 app.command()(certify.certify)
 app.command()(plan.plan)
+app.command()(report.report)
 
 
 def _print_version(wanted: bool) -> None:

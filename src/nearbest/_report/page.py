@@ -4,21 +4,24 @@ from collections.abc import Iterable
 from html import escape
 from importlib.metadata import version
 from importlib.resources import files
+from typing import TYPE_CHECKING
 
 from nearbest._report.charts.chart import Chart
 from nearbest._report.charts.choose import all_charts, main_chart
-from nearbest._report.charts.course import Course
 from nearbest._report.charts.scene import STANDINGS, Scene
 from nearbest._report.svg import svg
 from nearbest._result.notation import Notation
 from nearbest._result.result import Result
-from nearbest._result.verdict import Occasion, headline, rows
+from nearbest._result.verdict import headline, rows
+
+if TYPE_CHECKING:
+    from nearbest._report.story import Story
 
 MOST_ROWS = 10_000  # in the table of settings, so that the page stays small enough to send
 
 
-def page(result: Result, source: str, notation: Notation, occasion: Occasion, course: Course) -> str:
-    """`source` names the file that the result came from."""
+def page(story: "Story") -> str:
+    source, result, notation, course = story
     scene = Scene(result, notation)
     style = files("nearbest._report").joinpath("page.css").read_text(encoding="utf-8")
     return f"""<!DOCTYPE html>
@@ -33,9 +36,9 @@ def page(result: Result, source: str, notation: Notation, occasion: Occasion, co
 <body>
 <header>
 <p>{escape(source)}</p>
-<h1 class="{result.reason}">{escape(headline(result, occasion))}</h1>
+<h1 class="{result.reason}">{escape(headline(result))}</h1>
 </header>
-{_facts(rows(result, notation, occasion))}
+{_facts(rows(result, notation))}
 {_warnings(result)}
 {"".join(map(_figure, all_charts(scene, course)))}
 {_settings(scene)}
@@ -58,7 +61,7 @@ def fragment(result: Result) -> str:
 
 
 def _facts(facts: Iterable[tuple[str, str]]) -> str:
-    left = 'style="text-align:left"'  # notebooks align cells to the right
+    left = 'style="text-align:left;padding-right:1em"'  # notebooks align cells to the right
     cells = (
         f"<tr><th {left}>{escape(title)}</th><td {left}>{escape(text)}</td></tr>" for title, text in facts
     )
@@ -101,10 +104,10 @@ def _settings(scene: Scene) -> str:
 
 def _promise(result: Result) -> str:
     """What the guarantee means, for a reader who has never used the tool."""
-    delta = f"{100 * result._source.problem.delta:.6g}%"
-    chance = "at most" if result.guarantee == "exact" else "roughly, at most,"
+    origin, delta = result._source.origin, f"{100 * result._source.problem.delta:.6g}%"
+    chance = "at most" if result.guarantee == "exact" else "meant to be at most"
+    looks = "" if origin and origin.planned else ", however often the results were looked at along the way"
     return (
-        "How to read the guarantee: if the assumptions hold, the chance that it is false is "
-        f"{chance} {delta}, however often the results were looked at along the way. "
-        "It concerns the long-run mean, not any single trial."
+        f"How to read a guarantee: if its assumptions hold, the chance that it is false is {chance} {delta}"
+        f"{looks}. It concerns the long-run mean, not any single trial."
     )

@@ -56,7 +56,9 @@ def _draw(axes: "Axes", mark: Mark) -> None:
     elif mark.kind == "area":
         drawn = axes.fill(x, y, linewidth=0)
     else:
-        drawn = axes.plot(x, y, "--" if mark.kind == "dashes" else "-", linewidth=float(size))
+        drawn = axes.plot(
+            x, y, "--" if mark.kind == "dashes" else "-", linewidth=float(size), solid_capstyle="butt"
+        )
     for artist in drawn:
         artist.set(color=mark.colour, alpha=mark.opacity)
     drawn[0].set_label(mark.legend)
@@ -70,3 +72,4 @@ def _set_ticks(axes: "Axes", name: Literal["x", "y"], axis: Axis, **style: Any) 
         getattr(axes, f"set_{name}ticks")(places, axis.names[::step], parse_math=False, usetex=False, **style)
     elif axis.whole and not axis.log:
         axes.locator_params(name, integer=True)
+        axes.ticklabel_format(axis=name, style="plain", useOffset=False)

@@ -113,7 +113,7 @@ def _legend(chart: Chart) -> Iterator[str]:
             sample = Mark(mark.kind, xs, ys, mark.colour, opacity=max(mark.opacity, 0.3))
             yield _shapes(sample, left + np.array(xs), np.array(ys), np.minimum(np.max(mark.size), size))
             yield _text(left + 22, 16, mark.legend, "start")
-            left += round(34 + 0.93 * _LETTER * len(mark.legend))
+            left += round(38 + _LETTER * len(mark.legend))
 
 
 _SAMPLES: dict[str, tuple[ArrayLike, ArrayLike, float]] = {

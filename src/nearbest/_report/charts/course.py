@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from nearbest._problem.spaces import Array
-from nearbest._report.charts.chart import BLUE, GREEN, GREY, ORANGE, Axis, Chart, Mark, level
+from nearbest._report.charts.chart import BLUE, GREEN, GREY, ORANGE, Axis, Chart, Mark, level, ribbon
 from nearbest._report.charts.scene import Scene
 from nearbest._result.notation import counted
+from nearbest._result.verdict import forecast
 
 _DOTS, _STRETCHES, _FEWEST = 1500, 40, 20
 
@@ -18,19 +19,22 @@ class Course(NamedTuple):
     """`gaps` holds (trials, gap) at some earlier moments.
 
     `settings` and `outcomes` hold each single trial in the order recorded; equal numbers in `settings` mean
-    the same setting. They are empty where only summaries were kept.
+    the same setting. They are empty where only summaries were kept. A log has no history of its own,
+    so a course that comes `from_log` is pieced together, and its captions say how.
     """
 
     gaps: Sequence[tuple[int, float]] = ()
     settings: Sequence[float] | Array = ()
     outcomes: Sequence[float] | Array = ()
+    from_log: bool = False
 
 
 def gap(scene: Scene, course: Course) -> Chart | None:
-    """`None` if the data never supported any gap."""
+    """`None` if there is no line to draw."""
     result, tolerance = scene.result, scene.problem.tolerance
     known = [pair for pair in (*course.gaps, (result.trials, result.gap)) if pair[0] and pair[1] < math.inf]
-    if not known:
+    ahead = bool(result.remaining) and result.gap < math.inf and not scene.assessment.refuted
+    if len(dict(known)) + ahead < 2:
         return None
     scale, unit = (0.01, ", % of the best mean") if tolerance.relative else (scene.scale, scene.unit)
     trials, gaps = np.array(sorted(dict(known).items())).T / [[1], [scale]]
@@ -41,14 +45,17 @@ def gap(scene: Scene, course: Course) -> Chart | None:
     y = Axis.around(f"gap{unit}", heights if log else [0, *heights], log=log)
     tips = [f"{value:.3g} after {counted(int(n), 'trial')}" for n, value in zip(trials, gaps, strict=True)]
     marks = [
-        level(x, asked, GREEN, "asked for"),
+        level(x, asked, GREEN, "asked for" if asked else "the very best"),
         Mark("line", trials, gaps, BLUE, "supported by the data"),
         Mark("dots", trials, gaps, BLUE, size=5, tips=tips),
     ]
     caption = "The gap is the most by which the pick of that moment could trail the best."
-    if result.remaining and result.gap < math.inf and not scene.assessment.refuted:
+    if course.from_log and len(trials) > 1:
+        part = "a random part of the blocks" if scene.problem.paired else "each setting's first trials"
+        caption += f" Earlier points use {part}."
+    if ahead:
         marks.append(Mark("dashes", [result.trials, end], [gaps[-1], asked], ORANGE, "forecast"))
-        caption += f" The forecast, {result.remaining:,} more trials, is an estimate and no promise."
+        caption += f" The forecast, {forecast(result, None)}, is an estimate and no promise."
     return Chart("How the gap closed" if result.certified else "The gap so far", caption, x, y, marks)
 
 
@@ -62,21 +69,23 @@ def drift(scene: Scene, course: Course) -> Chart | None:
     relative = scene.notation.timed and usual.min() > 0
     excess = 100 * (outcomes / usual - 1) if relative else (outcomes - usual) / scene.scale
     order = np.arange(1, len(excess) + 1)
-    stretches = min(_STRETCHES, len(excess) // 5)
+    stretches = min(_STRETCHES, len(excess) // 10)
     middles, averages = ([part.mean() for part in np.array_split(row, stretches)] for row in (order, excess))
-    x = Axis.around("trial, in the order recorded", order, whole=True)
+    x = Axis.around("trial, in order", order, whole=True)
     title = "% above its setting's mean" if relative else f"above its setting's mean{scene.unit}"
     y = Axis.around(title, [*np.quantile(excess, [0.005, 0.995]), *averages, 0])
     some = slice(None, None, math.ceil(len(excess) / _DOTS))
+    chance = np.full(2, 2.5 * excess.std() / math.sqrt(len(excess) / stretches))
     marks = [
+        ribbon(np.array([x.low, x.high]), -chance, chance, BLUE, "range of chance"),
         Mark("dots", order[some], y.clip(excess[some]), GREY, "one trial", size=3.5, opacity=0.55),
-        level(x, 0, GREY),
         Mark("line", middles, averages, ORANGE, "local average"),
     ]
-    protection = (
-        "Trials ran in shuffled blocks, which cancels drift that affects all settings alike."
-        if scene.problem.paired
-        else "The verdict does not allow for drift."
-    )
-    caption = f"In steady conditions the line stays near zero; a trend or a step is drift. {protection}"
+    caption = "In steady conditions the line seldom leaves the shaded range. "
+    if scene.problem.paired:
+        caption += "Trials ran in shuffled blocks, which cancels drift that affects all settings alike."
+    else:
+        caption += "The verdict does not allow for drift."
+    if course.from_log:
+        caption += " If the settings ran one after another, a change between them cannot show here."
     return Chart("Drift", caption, x, y, marks)

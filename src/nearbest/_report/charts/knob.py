@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.optimize import isotonic_regression
 
 from nearbest._problem.assumptions import Unimodal
 from nearbest._problem.spaces import Array, Continuum
@@ -72,41 +73,54 @@ class Knob:
         y = self._outcomes(x, seen)
         marks = self._stretch(x, y)
         if self._band is None:
-            ends = y.clip([scene.lows[seen], scene.highs[seen]])
-            marks.append(Mark("strokes", [self.at[seen]] * 2, ends, GREY, "interval", size=1.5))
+            if len(bounded := seen[np.isfinite(scene.highs[seen] - scene.lows[seen])]):
+                ends = y.clip([scene.lows[bounded], scene.highs[bounded]])
+                marks.append(Mark("strokes", [self.at[bounded]] * 2, ends, GREY, "interval", size=1.5))
+            marks += self._hill()
         else:
             at, fit, low, high = self._band
             beyond = replace(y, low=y.low - 20 * (y.high - y.low), high=y.high + 20 * (y.high - y.low))
-            marks.append(ribbon(at, beyond.clip(low), beyond.clip(high), BLUE, "means not ruled out"))
+            marks.append(ribbon(at, beyond.clip(low), beyond.clip(high), BLUE, "band"))
             marks.append(Mark("line", at, fit, BLUE, "fitted curve"))
         sizes = 3 + 9 * np.sqrt(scene.counts[seen] / scene.counts.max())
         tips = scene.tips(seen)
         marks.append(Mark("dots", self.at[seen], scene.means[seen], GREY, "observed mean", sizes, 0.85, tips))
         marks += self._pick(y)
         if x is self.axis:
-            return Chart("The curve", "A larger dot stands for more trials.", x, y, marks)
+            band = "" if self._band is None else " Means outside the band are ruled out."
+            return Chart("The curve", f"A larger dot stands for more trials.{band}", x, y, marks)
         return Chart("Around the best", "The same curve, close up.", x, y, marks)
 
+    def _hill(self) -> list[Mark]:
+        """The closest curve to the means that rises to the pick and then falls."""
+        scene, order = self.scene, np.argsort(self.at)
+        top = np.flatnonzero(scene.standing[order] == 0)
+        if self.region is None or not len(top) or not isinstance(scene.problem.shape, Unimodal):
+            return []
+        flanks, sign = (order[: top[0] + 1], order[top[0] :][::-1]), scene.problem.sign
+        left, right = (isotonic_regression(sign * scene.means[i], weights=scene.counts[i]).x for i in flanks)
+        fit = np.r_[left[:-1], max(left[-1], right[-1]), right[-2::-1]]
+        return [Mark("line", self.at[order], sign * fit, BLUE, "fitted curve")]
+
     def _outcomes(self, x: Axis, seen: Array) -> Axis:
-        """Room for the fit, the well-tried means and the band's narrower half."""
+        """Room for the fit, the well-tried means, and the narrower half of the band or of the intervals."""
         scene = self.scene
-        if self._band is None or not np.any(inside := x.clip(self._band[0]) == self._band[0]):
-            return Axis.around(
-                scene.outcome, np.r_[scene.means[seen], self.scene.result.estimate / scene.scale]
-            )
-        _, fit, low, high = self._band[:, inside]
+        fit, low, high = scene.means[seen], scene.lows[seen], scene.highs[seen]
+        solid = fit[scene.counts[seen] >= min(10, scene.counts[seen].max())]
+        if self._band is not None and np.any(inside := x.clip(self._band[0]) == self._band[0]):
+            _, fit, low, high = self._band[:, inside]
         narrow = high - low <= np.sort(high - low)[len(fit) // 2]
-        solid = seen[scene.counts[seen] >= min(20, scene.counts[seen].max())]
-        return Axis.around(scene.outcome, np.r_[fit, low[narrow], high[narrow], scene.means[solid]])
+        return Axis.around(scene.outcome, np.r_[fit, low[narrow], high[narrow], solid])
 
     def _stretch(self, x: Axis, y: Axis) -> list[Mark]:
+        """The region that could hold the best: a faint shade, on a bar along the axis."""
         if self.region is None:
             return []
         ends = self.place(self.region, self.scene)
-        if self.scene.problem.space.size and not x.log:  # a stretch of one setting still needs a width
-            ends = ends + np.array([-0.006, 0.006]) * (x.high - x.low)
-        sides = np.full(2, y.low), np.full(2, y.high)
-        return [replace(ribbon(ends, *sides, GREEN, "could still hold the best"), opacity=0.13)]
+        if ends[0] == ends[1]:  # a stretch of one setting still needs a width
+            ends = ends * [0.97, 1.03] if x.log else ends + np.array([-0.006, 0.006]) * (x.high - x.low)
+        shade = replace(ribbon(ends, np.full(2, y.low), np.full(2, y.high), GREEN, ""), opacity=0.06)
+        return [shade, Mark("strokes", ends[:, None], [[y.low]] * 2, GREEN, "could still be best", size=9)]
 
     def _pick(self, y: Axis) -> list[Mark]:
         pick = self.scene.assessment.pick
@@ -124,4 +138,4 @@ class Knob:
         )
         if len(seen) < len(scene.rows):
             caption += f" This stretch had {counts.sum() / scene.counts.sum():.0%} of the trials."
-        return Chart("Where the trials went", caption, x, y, [*self._stretch(x, y), bars, *self._pick(y)])
+        return Chart("Where the trials went", caption, x, y, [*self._stretch(x, y), *self._pick(y), bars])

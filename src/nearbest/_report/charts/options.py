@@ -38,8 +38,8 @@ def means(scene: Scene) -> Chart:
     total = len(scene.rows)
     return Chart(
         "The means" if total <= NAMED else f"The leading {NAMED} of {total:,} options",
-        "Each line is an interval for a true mean. The verdict compares options directly, so it can settle "
-        "a comparison whose intervals still overlap.",
+        "Each line is an interval for a true mean; one that reaches the edge goes on beyond it. The verdict "
+        "compares options directly, so it can settle a comparison whose intervals still overlap.",
         x,
         y,
         marks,

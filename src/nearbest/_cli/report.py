@@ -1,0 +1,66 @@
+"""`nearbest report`."""
+
+import inspect
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from nearbest._cli.certify import certify, hear
+from nearbest._problem.errors import UsageError
+
+# A log is read exactly as `certify` reads it, so this command borrows that one's flags.
+_LOG_FLAGS = [
+    flag.replace(kind=flag.KEYWORD_ONLY)
+    for name, flag in inspect.signature(certify).parameters.items()
+    if name not in ("context", "file", "storage", "as_json")
+]
+
+
+def report(
+    file: Annotated[str, typer.Argument(help="A study file, or a log of results; - for standard input.")],
+    output: Annotated[
+        str | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="The page to write; - for standard output. By default NAME-report.html, here.",
+        ),
+    ] = None,
+    **given: Any,
+) -> None:
+    """Write the verdict and its pictures as one HTML page that needs no other file.
+
+    A study file holds its own question, and may still be running. A log takes the flags of certify.
+    """
+    from nearbest._report.page import page
+    from nearbest._report.story import of_log, of_study
+    from nearbest._store.journal import is_study
+
+    output = output or ("report.html" if file == "-" else f"{Path(file).stem}-report.html")
+    if Path(output).is_file() and Path(output).suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"{output} exists and is not a web page. Give -o a name that ends in .html.")
+    if file != "-" and is_study(file):
+        _refuse_flags(file, given)
+        html = page(of_study(Path(file)))
+    else:
+        html = page(of_log(hear(file, given), given["setting"] or ()))
+    if output == "-":
+        typer.echo(html.encode(), nl=False)
+    else:
+        Path(output).write_text(html, encoding="utf-8")
+        typer.echo(f"Wrote {output}.")
+
+
+def _refuse_flags(file: str, given: dict[str, Any]) -> None:
+    for flag in _LOG_FLAGS:
+        if given[flag.name] != flag.default:
+            raise UsageError(
+                f"{file} is a study, which holds its own question. Leave out --{flag.name.replace('_', '-')}."
+            )
+
+
+vars(report)["__signature__"] = inspect.Signature(
+    [*inspect.signature(report).parameters.values()][:-1] + _LOG_FLAGS
+)

@@ -1,0 +1,119 @@
+"""`nearbest report`, on study files and logs."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+import nearbest
+from nearbest._cli.main import app
+from nearbest._report.story import of_study
+
+LOG = ["log.csv", "--setting", "variant", "--value", "revenue", "--maximize", "--within", "0.2"]
+
+
+def invoke(*words, **keywords):
+    return CliRunner().invoke(app, list(words), **keywords)
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    random = np.random.default_rng(0)
+    rows = [
+        f"{day},{name},{random.normal(mean)}" for day in range(300) for name, mean in (("A", 5), ("B", 6))
+    ]
+    Path("log.csv").write_text("\n".join(["day,variant,revenue", *rows]))
+
+
+@pytest.fixture
+def stored():
+    random = np.random.default_rng(0)
+    return nearbest.maximize(random.normal, [1.0, 1.5, 2.0], within=0.2, storage="ab.db")
+
+
+def test_a_study_becomes_a_page_and_is_left_as_it_was(stored):
+    before = Path("ab.db").read_bytes()
+    done = invoke("report", "ab.db")
+    assert (done.exit_code, done.stdout) == (0, "Wrote ab-report.html.\n")
+    html = Path("ab-report.html").read_text(encoding="utf-8")
+    for words in (
+        f"Certified after {stored.trials:,} trials",
+        "How the gap closed",
+        "Drift",
+        *stored.warnings,
+    ):
+        assert words in html
+    assert Path("ab.db").read_bytes() == before
+
+
+def test_a_studys_course_has_its_earlier_gaps_and_every_outcome(stored):
+    course = of_study(Path("ab.db")).course
+    trials, gaps = zip(*course.gaps, strict=True)
+    assert list(trials) == sorted(trials)
+    assert min(gaps) > stored.gap
+    assert len(course.outcomes) == stored.trials
+
+
+def test_a_study_that_is_still_open_can_be_reported():
+    with nearbest.Study(["a", "b"], direction="maximize", within=1, storage="live.db") as study:
+        study.add("a", [1.0, 2.0])
+        assert "The means" in invoke("report", "live.db", "-o", "-").stdout
+        study.add("b", [3.0])
+
+
+@pytest.mark.parametrize("more", [[], ["--block", "day"]])
+def test_a_log_gets_the_verdict_of_certify(more):
+    headline = invoke("certify", *LOG, *more).stdout.splitlines()[0]
+    html = invoke("report", *LOG, *more, "-o", "-").stdout
+    assert f">{headline}</h1>" in html
+    assert "How the gap closed" in html
+
+
+def test_timings_get_their_unit_and_a_drift_plot():
+    random = np.random.default_rng(0)
+    runs = [
+        {
+            "command": name,
+            "mean": mean,
+            "stddev": 0.001,
+            "median": mean,
+            "user": 0,
+            "system": 0,
+            "times": random.normal(mean, 0.001, 30).tolist(),
+        }
+        for name, mean in (("a", 0.02), ("b", 0.03))
+    ]
+    html = invoke("report", "-", "--within", "5%", "-o", "-", input=json.dumps({"results": runs})).stdout
+    assert "mean time, ms (lower is better)" in html
+    assert "% above its setting" in html
+
+
+def test_a_planned_log_is_not_said_to_allow_looks_along_the_way():
+    assert "however often" in invoke("report", *LOG, "-o", "-").stdout
+    html = invoke("report", *LOG, "--planned", "-o", "-").stdout
+    assert "The means" in html
+    assert "however often" not in html
+    assert "Earlier points" not in html
+
+
+def test_a_file_that_is_no_page_is_never_overwritten():
+    before = Path("log.csv").read_text()
+    done = invoke("report", *LOG, "-o", "log.csv")
+    assert (done.exit_code, Path("log.csv").read_text()) == (2, before)
+    assert "ends in .html" in done.stderr
+
+
+def test_a_study_refuses_the_flags_of_a_log(stored):
+    done = invoke("report", "ab.db", "--within", "3")
+    assert done.exit_code == 2
+    assert "Leave out --within" in done.stderr
+
+
+@pytest.mark.parametrize("words", [["absent.db"], [*LOG, "-o", "absent/page.html"]])
+def test_a_missing_file_or_folder_is_named(words):
+    done = invoke("report", *words)
+    assert done.exit_code == 1
+    assert "absent" in done.stderr
