@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from nearbest._cli import certify, output, plan, report, run
+from nearbest._cli import certify, output, plan, report, run, studies
 from nearbest._problem.errors import NearbestError
 
 
@@ -32,7 +32,13 @@ app = typer.Typer(
 
 # The commands, in the order that the help lists them.
 app.command()(run.run)
+app.command()(studies.resume)
 app.command()(certify.certify)
+app.command()(studies.new)
+app.command()(studies.ask)
+app.command()(studies.tell)
+app.command()(studies.status)
+app.command()(studies.export)
 app.command()(plan.plan)
 app.command()(report.report)
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from nearbest._problem.errors import OutcomeError, StorageError, TrialError, UsageTypeError
 from nearbest._problem.problem import Problem
-from nearbest._store.events import Event
 from nearbest._study import answers
 from nearbest._study.answers import Answer, Failure
 from nearbest._study.ledger import Span
@@ -81,10 +80,9 @@ def attempt(trial: Trial, given: tuple[Any, ...], token: str = "") -> object:
 def settle(study: Study, span: Span, value: object) -> TrialError | None:
     """Record what a call gave. Return the error that must end the run, if there is one."""
     keeper = study._keeper
-    placed = answers.following(span, _screen(study._problem, span, value))
+    screened = _screen(study._problem, span, value)
     with keeper.change() as state:
-        if span.point in state.tally.excluded:
-            keeper.record(Event("drop", span.request, span.trial, facts={"count": span.size}))
+        if answers.drop(keeper, span.request, screened):
             return None
         if keeper.journal and not state.ledger.span_at(span.request, span.trial):
             # Keeping whichever of two runs came first would favour the quicker outcomes.
@@ -92,7 +90,7 @@ def settle(study: Study, span: Span, value: object) -> TrialError | None:
                 f"Another process is running the study in {study._path}. Leave it to that one; "
                 "for more workers, give one run an executor or --jobs."
             )
-        failure = answers.record(keeper, span.request, placed)
+        failure = answers.record(keeper, span.request, answers.following(span, screened))
     if failure is None:
         return None
     error = study._failed(span.point, failure)

@@ -90,7 +90,9 @@ def _dask(address: str) -> Iterator[Executor]:
     try:
         import distributed
     except ImportError:
-        raise UsageError("--scheduler needs Dask. Install it with: pip install 'nearbest[dask]'") from None
+        raise UsageError(
+            "--scheduler needs Dask. Install nearbest's dask extra, or: pip install 'dask[distributed]'"
+        ) from None
     connect: Any = distributed.Client
     try:
         client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)

@@ -88,6 +88,15 @@ def place(ledger: Ledger, request: int, answers: list[Answer]) -> list[tuple[int
     return placed
 
 
+def drop(keeper: Keeper, request: int, answers: list[Answer]) -> bool:
+    """If the request's setting was excluded while these trials ran, note only that they were spent."""
+    count = sum(map(size_of, answers))
+    if keeper.state.ledger.dropped[request] < max(count, 1):
+        return False
+    keeper.record(Event("drop", request, facts={"count": count}))
+    return True
+
+
 def record(keeper: Keeper, request: int, placed: list[tuple[int, Answer]]) -> Failure | None:
     """Record answers, each with its first trial's number. Return any failure that must end the run."""
     problem = keeper.state.problem

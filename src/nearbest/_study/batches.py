@@ -54,7 +54,7 @@ class Single:
                 break
             parts.append(self._parts.pop(self.counted))
             self.counted = end
-        count_parts(self._point, parts, sign, tally, method)
+        _count_parts(self._point, parts, sign, tally, method)
         if limit >= self.stop:
             self.counted = self.stop  # the rest was dropped when the setting was excluded
 
@@ -123,7 +123,7 @@ def batches_of(facts: Mapping[str, Any], first: int, start: int) -> list[Batch]:
     return batches
 
 
-def count_parts(point: Point, parts: list[Outcomes], sign: int, tally: Tally, method: Method) -> None:
+def _count_parts(point: Point, parts: list[Outcomes], sign: int, tally: Tally, method: Method) -> None:
     """Pass a point's outcomes to the tally, and then to the method."""
     for summaries, alike in groupby(parts, lambda part: isinstance(part, Summary)):
         run: Any = alike

@@ -9,12 +9,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from nearbest._methods.protocol import Method
-from nearbest._noise.tally import Tally
+from nearbest._noise.tally import DIFFERING, Tally
 from nearbest._problem.errors import UsageError
-from nearbest._problem.outcomes import Outcomes, count_of
+from nearbest._problem.outcomes import Outcomes, Summary, count_of
 from nearbest._problem.spaces import Point
-from nearbest._study.batches import Batch, batches_of, count_parts
+from nearbest._study.batches import Batch, batches_of
 from nearbest._study.gaps import Gaps
 
 
@@ -36,6 +38,7 @@ class Ledger:
         self.requests = 0  # ids run from 1 to this
         self.asked = 0  # places run from 0 to just below this
         self.trials = 0
+        self.dropped: Counter[int] = Counter()  # by request, the trials that an exclusion made needless
         self.horizon: int | None = None
         self._sink = sign, tally, method
         self._gaps = Gaps()
@@ -120,10 +123,14 @@ class Ledger:
         self.trials += count
 
     def add(self, point: Point, outcomes: Outcomes) -> None:
-        """Outcomes that nobody asked for count at once."""
-        self.count()
-        count_parts(point, [outcomes], *self._sink)
-        self.trials += count_of(outcomes)
+        """Outcomes that nobody asked for count at once. Their order may be any, so it is no sign of drift."""
+        if self.counted < self.answered:
+            self.count()
+        sign, tally, method = self._sink
+        for count, mean, variance in _unordered(outcomes):
+            tally.add_summary(point, count, sign * mean, variance)
+            method.observe(point, count, sign * mean)
+            self.trials += count
 
     def exclude(self, point: Point) -> None:
         """Drop the point's unanswered trials."""
@@ -132,6 +139,7 @@ class Ledger:
             for place in batch.places_of(point):
                 for gap in self._gaps.between(place, place + batch.step):
                     self._gaps.take(*gap)
+                    self.dropped[batch.first + (place - batch.start) // batch.step] += gap[1] - gap[0]
 
     def count(self, limit: int | None = None) -> None:
         """Bring the tally up to date, or up to a place."""
@@ -155,3 +163,17 @@ class Ledger:
     def _closed(self, request: int) -> UsageError:
         state = "is already closed" if 1 <= request <= self.requests else "was never made"
         return UsageError(f"Request {request} {state}. Ask again to see the open requests.")
+
+
+def _unordered(outcomes: Outcomes) -> list[tuple[int, float, float | None]]:
+    """Counts, means and variances. The commonest values stand alone, so that the tally sees any ties."""
+    if isinstance(outcomes, Summary):
+        return [(outcomes.count, outcomes.mean, outcomes.variance)]
+    if len(outcomes) == 1:
+        return [(1, outcomes[0], 0.0)]
+    values, counts = np.unique(outcomes, return_counts=True)
+    common, rare = np.split(np.argsort(-counts, kind="stable"), [DIFFERING + 1])
+    parts = [(int(counts[index]), float(values[index]), 0.0) for index in common]
+    if len(rest := np.repeat(values[rare], counts[rare])):
+        parts.append((len(rest), float(rest.mean()), float(rest.var(ddof=int(len(rest) > 1)))))
+    return [*parts]

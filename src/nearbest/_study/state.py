@@ -1,5 +1,6 @@
 """All that a study knows. Only events change it, so a study read from its file is the one that wrote it."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -14,7 +15,7 @@ from nearbest._result.assessment import Assessment
 from nearbest._result.notation import counted
 from nearbest._result.result import Reason, Result, make_result
 from nearbest._store.events import Event
-from nearbest._study.ledger import Ledger
+from nearbest._study.ledger import Ledger, Span
 from nearbest._study.requests import affordable, gather, lay_out, lay_out_blocks
 
 _MOST_NAMED = 5
@@ -67,6 +68,7 @@ class State:
             self._fail(request, trial, **facts)
         elif kind == "drop":
             self.ledger.trials += facts["count"]
+            self.ledger.dropped[request] -= facts["count"]
         elif kind == "sheet":
             self.sheets.append(facts)
         elif kind == "terms":
@@ -97,6 +99,17 @@ class State:
         if not room or self.ledger.owed or not problem.paired or room >= (problem.space.size or room + 1):
             return room == 0
         return not self.finished() and not affordable(self.method.propose({}), room)
+
+    def affordable_spans(self) -> Iterator[Span]:
+        """The unanswered trials, as far as the budget goes: failures or traffic may have used some up."""
+        room = self.ledger.owed if self.room is None else self.room
+        for span in self.ledger.spans():
+            if room < span.size:
+                span = span._replace(size=room, seeds=span.seeds and span.seeds[:room])
+            if not room:
+                return
+            room -= span.size
+            yield span
 
     def next_round(self, least: int = 0) -> Event | None:
         """An `ask` event for the trials that the method wants next, as far as the budget allows."""
@@ -136,8 +149,9 @@ class State:
         self.ledger.trials += count
         if action == "exclude":
             point = self.ledger.point(request)
-            self._causes[point] = cause
+            self._causes.setdefault(point, cause)
             self.ledger.exclude(point)
+            self.ledger.dropped[request] -= count
         else:
             self._left_out += count
 

@@ -271,7 +271,7 @@ class Study:
         return event is not None
 
     def _open_spans(self, more: bool, at_least: int | None) -> list[Span]:
-        """The unanswered trials that the budget can pay for, after making any new requests."""
+        """The unanswered trials, after making any new requests."""
         least = 0 if at_least is None else whole("at_least", at_least)
         if self._problem.paired and least > MOST_AT_ONCE:
             raise UsageError(
@@ -282,15 +282,13 @@ class Study:
             with self._keeper.change() as state:  # another process may have asked meanwhile
                 if more or state.ledger.owed < max(least, 1):
                     self._extend(max(least - state.ledger.owed, 0))
-        spans, room = [], state.room
-        for span in state.ledger.spans():
-            if room is not None:
-                if room < span.size:
-                    spans += [span._replace(size=room, seeds=span.seeds and span.seeds[:room])] * (room > 0)
-                    break
-                room -= span.size
-            spans.append(span)
-        return spans
+        return list(state.affordable_spans())
+
+    def _new_spans(self, at_least: int | None) -> list[Span]:
+        """Trials that nobody else has been given."""
+        with self._change() as state:
+            first, least = state.ledger.asked, at_least and whole("at_least", at_least) + state.ledger.owed
+            return [span for span in self._open_spans(True, least) if span.place >= first]
 
     def _request(self, spans: list[Span]) -> Request:
         space, first = self._problem.space, spans[0]
@@ -303,6 +301,8 @@ class Study:
     def _answer(self, request: Request | int, given: list[Answer]) -> None:
         number = request.id if isinstance(request, Request) else whole("A request's id", request)
         with self._change() as state:
+            if answers.drop(self._keeper, number, given):
+                return
             placed = answers.place(state.ledger, number, given)
             point = state.ledger.point(number)
             failure = answers.record(self._keeper, number, placed)

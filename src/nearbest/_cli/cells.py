@@ -1,0 +1,124 @@
+"""Settings as the cells of a sheet, written so that none is a formula and read back as they were."""
+
+import json
+import math
+import re
+import sys
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from nearbest._problem.errors import UsageError
+from nearbest._problem.spaces import Continuum, Options, Point, Space
+from nearbest._result.notation import Notation
+
+_RESERVED = {
+    *("time", "request", "id", "trial", "setting", "seed", "count", "outcome", "outcomes", "value"),
+    *("successes", "mean", "variance", "sd", "failure"),
+}
+
+
+def cell(value: object) -> str:
+    """Text that a spreadsheet might run gets an apostrophe in front, as does text that starts with one."""
+    if not isinstance(value, str):
+        return json.dumps(value, ensure_ascii=False)
+    return "'" + value if re.match(r"[\t\r]|\s*[-=+@'＝＋－＠]", value) else value
+
+
+def write(columns: Sequence[str], rows: Iterable[Sequence[Any]], *, as_json: bool) -> None:
+    """Print rows as they come: as CSV, or as a JSON list with an object on each line."""
+    if as_json:
+        mark = "["
+        for row in rows:
+            sys.stdout.write(f"{mark}\n  {json.dumps(dict(zip(columns, row, strict=True)))}")
+            mark = ","
+        sys.stdout.write("[]\n" if mark == "[" else "\n]\n")
+    else:
+        sys.stdout.buffer.write(_line(columns))
+        sys.stdout.buffer.writelines(map(_line, rows))
+    sys.stdout.flush()
+
+
+def _line(row: Sequence[Any]) -> bytes:
+    """Every mark that some spreadsheet splits at is quoted, which the csv module cannot be asked to do."""
+    cells = ("" if value is None else cell(value) for value in row)
+    quoted = (
+        '"' + text.replace('"', '""') + '"' if re.search(r'[,;"\t\r\n]', text) else text for text in cells
+    )
+    return (",".join(quoted) + "\n").encode(errors="backslashreplace")
+
+
+class Settings:
+    """A study's settings in a sheet: a column for each knob of a grid, and otherwise one called `setting`."""
+
+    def __init__(self, space: Space, notation: Notation) -> None:
+        self.notation, self._space = notation, space
+        self.knobs = _knobs(space.labels) if isinstance(space, Options) else []
+
+    def columns(self, *, as_json: bool) -> list[str]:
+        return ["setting"] if as_json else self.knobs or ["setting"]
+
+    def values(self, label: Any, *, as_json: bool) -> list[Any]:
+        if as_json:
+            return [self.notation.named(label)]
+        return ["null" if part is None else part for part in self._parts(label, len(self.knobs))]
+
+    def matches(self, cells: Sequence[str], point: Point) -> bool:
+        """Whether cells name the point, allowing for what a spreadsheet does to them."""
+        label, read = self._space.label(point), tuple(map(self._loose, cells))
+        if isinstance(self._space, Continuum):
+            length = self._space.interval.high - self._space.interval.low
+            slack = 1e-4 * (min(label, length) if self._space.interval.log else length)
+            return isinstance(read[0], float) and math.isclose(read[0], label, rel_tol=0, abs_tol=slack)
+        return read == tuple(self._loose(cell(part)) for part in self._parts(label, len(cells)))
+
+    def find(self, cells: Sequence[str]) -> int:
+        """The one option that cells name."""
+        found = self._index.get((True, *cells)) or self._index.get((False, *map(self._loose, cells)), set())
+        if len(found) == 1:
+            return next(iter(found))
+        assert isinstance(self._space, Options)
+        shown = [self._space.label(point) for point in sorted(found)] or self._space.labels
+        options = ", ".join(map(repr, shown[:8])) + ", ..." * (len(shown) > 8)
+        trouble = "could mean several options" if found else "is not one of the options"
+        raise UsageError(f"{' '.join(cells)!r:.80} {trouble}. Use one of {options:.400}.")
+
+    @cached_property
+    def _index(self) -> Mapping[tuple[object, ...], set[int]]:
+        """The options by their cells, both exactly as written and loosely."""
+        index = defaultdict(set)
+        for point in range(self._space.size or 0):
+            for width in {1, len(self.knobs) or 1}:
+                written = [cell(part) for part in self._parts(self._space.label(point), width)]
+                index[True, *(unicodedata.normalize("NFC", text.strip()) for text in written)].add(point)
+                index[False, *map(self._loose, written)].add(point)
+        return index
+
+    def _parts(self, label: Any, width: int) -> list[Any]:
+        return [label[knob] for knob in self.knobs] if width > 1 else [label]
+
+    def _loose(self, text: str) -> str | float:
+        """A cell without regard to letter case, the apostrophe, or the spelling of a number or of JSON."""
+        text = text.strip().removeprefix("'").strip()
+        try:
+            if not text.startswith(("{", "[")):
+                number = float(text.replace(",", "."))
+                return number if math.isfinite(number) else text.casefold()
+            value = json.loads(text)
+        except ValueError:
+            return unicodedata.normalize("NFKC", text).casefold()
+        if isinstance(value, dict) and len(value) == 1 and next(iter(value)) == self.notation.knob:
+            return self._loose(cell(*value.values()))
+        return json.dumps(value, sort_keys=True)
+
+
+def _knobs(labels: Sequence[Any]) -> list[str]:
+    """The names that every label maps to values, if they can be told from a sheet's other columns."""
+    first = labels[0]
+    if not isinstance(first, dict) or len(first) < 2:
+        return []
+    names = {name.casefold() for name in first if re.fullmatch(r"\w[\w-]*", name)} - _RESERVED
+    alike = all(isinstance(label, dict) and label.keys() == first.keys() for label in labels)
+    return list(first) if alike and len(names) == len(first) else []

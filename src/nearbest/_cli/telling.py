@@ -1,0 +1,124 @@
+"""Apply a sheet to a study: whole or not at all, and only once."""
+
+import hashlib
+from collections import defaultdict
+from datetime import datetime
+from functools import cache
+from itertools import accumulate
+from typing import Any
+
+from nearbest._cli.cells import Settings
+from nearbest._cli.sheet import Line, Sheet
+from nearbest._problem.errors import DataError, OutcomeError, UsageError
+from nearbest._problem.outcomes import Outcomes, Summary, check_outcomes
+from nearbest._problem.problem import Problem
+from nearbest._store.events import Event
+from nearbest._study import answers
+from nearbest._study.answers import Answer, Failure
+from nearbest._study.ledger import Ledger, Span
+from nearbest._study.study import Study
+
+_TELLING_START = 10  # rows from which a file that starts like an earlier one is no coincidence
+
+
+def tell_sheet(study: Study, sheet: Sheet, settings: Settings, *, again: bool) -> int:
+    """Return how many trials were recorded."""
+    lines = sheet.lines()
+    prints = _fingerprints(lines)
+    traffic: defaultdict[int, list[float]] = defaultdict(list)
+    keeper, find = study._keeper, cache(settings.find)
+    with study._change() as state:
+        before = state.ledger.trials
+        if not again:
+            _refuse_repeat(sheet, lines, prints, state.sheets)
+        for line in lines:
+            try:
+                if line.request is not None:
+                    _answer(study, line, line.request, settings)
+                    continue
+                setting, outcomes = _unrequested(study, line)
+                if isinstance(outcomes, Summary):
+                    keeper.record(Event.of("add", outcomes, point=find(setting)))
+                else:
+                    traffic[find(setting)] += outcomes
+            except (DataError, OutcomeError, UsageError) as error:
+                raise sheet.error(line.row, error) from None
+        for point, values in traffic.items():
+            keeper.record(Event.of("add", values, point=point))
+        told = datetime.now().astimezone().isoformat(timespec="seconds")
+        facts = {"name": sheet.name, "told": told, "rows": len(lines), "fingerprint": f"{prints[-1]:x}"}
+        keeper.record(Event("sheet", facts=facts))
+        return state.ledger.trials - before
+
+
+def _fingerprints(lines: list[Line]) -> list[int]:
+    """Of the first row, the first two, and so on. They depend on what the rows say, not on their order."""
+    digests = (hashlib.blake2b(repr(line[1:]).encode(), digest_size=12).digest() for line in lines)
+    return list(accumulate(map(int.from_bytes, digests)))
+
+
+def _refuse_repeat(sheet: Sheet, lines: list[Line], prints: list[int], earlier: list[dict[str, Any]]) -> None:
+    for other in reversed(earlier):
+        rows = other["rows"]
+        if rows > len(lines) or f"{prints[rows - 1]:x}" != other["fingerprint"]:
+            continue
+        when = f"told already (as {other['name']}, at {other['told']})"
+        otherwise = "If these are new outcomes that only look the same, add --again."
+        if rows == len(lines):
+            raise DataError(f"{sheet.name} was {when}, so nothing was recorded. {otherwise}")
+        if rows >= _TELLING_START:
+            raise DataError(
+                f"{sheet.name} starts with {rows:,} rows that were {when}, so nothing was recorded. "
+                f"Remove the rows before row {lines[rows].row}. {otherwise}"
+            )
+
+
+def _unrequested(study: Study, line: Line) -> tuple[tuple[str, ...], Outcomes]:
+    study._open_to_traffic()
+    if line.setting is None or isinstance(line.told, str):
+        lacking = "a setting" if line.setting is None else "an outcome"
+        raise DataError(f"a row that answers no request needs {lacking}. Give one, or remove it.")
+    return line.setting, check_outcomes(study._problem, line.told)
+
+
+def _answer(study: Study, line: Line, request: int, settings: Settings) -> None:
+    state = study._keeper.state
+    given = _screen(state.problem, line)
+    if answers.drop(study._keeper, request, given):
+        return
+    span = _span(state.ledger, line, request)
+    if line.setting is not None and not settings.matches(line.setting, span.point):
+        raise DataError(
+            f"request {request} is for {state.problem.space.label(span.point)!r}, not "
+            f"{' '.join(line.setting)!r:.80}. Check that the file belongs to this study."
+        )
+    if line.seed is not None and span.seeds and line.seed != span.seeds[0]:
+        raise DataError(f"that trial has the seed {span.seeds[0]}, not {line.seed}. Run it with its own.")
+    placed = (
+        answers.place(state.ledger, request, given) if line.trial is None else answers.following(span, given)
+    )
+    answers.record(study._keeper, request, placed)
+
+
+def _screen(problem: Problem, line: Line) -> list[Answer]:
+    given: list[Answer] = (
+        [Failure(line.told)] if isinstance(line.told, str) else answers.screen(problem, line.told)
+    )
+    for answer in given:
+        if isinstance(answer, Failure) and answer.fatal:
+            raise DataError(answer.cause)
+        if isinstance(answer, Failure) and answer.stops(problem):
+            raise DataError(
+                "the trial failed, and this study does not allow for failures. Run it again, or empty its "
+                "cell to leave it open."
+            )
+    return given
+
+
+def _span(ledger: Ledger, line: Line, request: int) -> Span:
+    """The open trial that a row answers first."""
+    first = next(ledger.spans_of(request))
+    span = first if line.trial is None else ledger.span_at(request, line.trial - 1)
+    if span is None:
+        raise DataError(f"trial {line.trial} of request {request} is not open. Ask again to see what is.")
+    return span
