@@ -147,6 +147,13 @@ def test_coins_against_a_grid_of_rivals(means):
     assert least * found.time == pytest.approx(1, rel=0.002)
 
 
+def test_coins_keep_their_digits_when_very_close():
+    assert characteristic_time([0.5, 0.5], epsilon=1e-9, noise=Bernoulli()).time == pytest.approx(
+        2e18, rel=1e-3
+    )
+    assert characteristic_time([0, 1e-300], epsilon=0).time == math.inf
+
+
 def test_close_coins_cost_what_gaussians_of_their_variance_do():
     means = 2 + np.random.default_rng(0).uniform(0, 0.02, 5000)
     coins = characteristic_time(means, epsilon=0.002, noise=Bounded(1, 3))

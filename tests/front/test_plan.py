@@ -4,6 +4,7 @@ import json
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 from classic_runs import gaussian, solve
 from typer.testing import CliRunner
@@ -44,8 +45,14 @@ def test_the_typical_cost_is_what_auto_spends(space, shape, mean):
 
 def test_every_way_to_give_the_means_agrees():
     means = {1: -1.0, 8: -0.3, 2: -0.2, 4: 0.0}
-    ways = [means, dict(sorted(means.items())), list(means.values()), means.__getitem__]
-    assert len({figures(plan(list(means), shape="concave", means=way, **UNIT)) for way in ways}) == 1
+    ways = [
+        means,
+        dict(sorted(means.items())),
+        list(means.values()),
+        means.__getitem__,
+        pd.Series(means).iloc[::-1],
+    ]
+    assert len({figures(plan(iter(means), shape="concave", means=way, **UNIT)) for way in ways}) == 1
     falling = plan(range(3, 0, -1), shape="concave", means=[-1, -0.1, 0], **UNIT)
     assert figures(falling) == figures(plan(range(1, 4), shape="concave", means=[0, -0.1, -1], **UNIT))
 
@@ -64,6 +71,18 @@ def test_a_relative_tolerance_is_a_share_of_the_best_mean():
     share, amount = plan(["a", "b", "c"], within="5%", **terms), plan(["a", "b", "c"], within=0.1, **terms)
     assert figures(share) == pytest.approx(figures(amount), abs=1)
     assert share.to_dict()["within"] == "5%"
+
+
+def test_the_level_of_the_means_does_not_matter():
+    terms = {"within": 1e-9, "noise": SubGaussian(1e-8)}
+    assert figures(plan(range(3), best_mean=1e9, **terms)) == pytest.approx(
+        figures(plan(range(3), **UNIT)), abs=1
+    )
+
+
+def test_two_settings_cost_about_the_same_with_any_shape():
+    plans = [plan(range(2), shape=shape, **UNIT) for shape in (None, "unimodal", "concave")]
+    assert [made.floor for made in plans] == pytest.approx([530] * 3, rel=0.01)
 
 
 def test_rare_coins_and_known_noise_cost_less():

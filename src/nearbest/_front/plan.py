@@ -1,8 +1,9 @@
 """`plan`: what a search will cost, before any trial."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -12,6 +13,7 @@ from nearbest._problem.assumptions import Convex, Noise, Shape
 from nearbest._problem.budget import Budget, Duration, seconds
 from nearbest._problem.errors import UsageError
 from nearbest._problem.problem import Direction, make_problem
+from nearbest._problem.spaces import MOST_OPTIONS
 from nearbest._problem.tolerance import Tolerance
 from nearbest._result.plan import Basis, Plan
 from nearbest.bounds._planner import Planner
@@ -50,6 +52,9 @@ def plan(
     budget = _trials(Budget.parse(max_trials, max_time), pace)
     if within is None and budget is None:
         raise UsageError("Give a tolerance to learn its cost, or max_trials to learn the tolerance it buys.")
+    space = (
+        list(islice(space, MOST_OPTIONS + 1)) if isinstance(space, Iterator) else space
+    )  # it is read twice
     problem = make_problem(
         space,
         direction=direction or ("minimize" if shape == "convex" or isinstance(shape, Convex) else "maximize"),

@@ -16,6 +16,7 @@ from nearbest.bounds._shaped import Curve, shaped_trials, thin
 from nearbest.bounds._unordered import coin_trials, gaussian_trials
 
 _UNIT_NOISE = SubGaussian(1)
+_FINEST = 1e-12  # of the noise: telling closer means apart would take over 10²⁴ trials
 
 
 class Effort(NamedTuple):
@@ -94,8 +95,8 @@ def unordered_time(
 ) -> CharacteristicTime:
     best = int(np.argmax(means))
     if isinstance(noise, SubGaussian):
-        return _trivial(means, epsilon) or _time(
-            gaussian_trials(means / noise.sigma, epsilon / noise.sigma), best
+        return _trivial(means, epsilon, noise.sigma) or _time(
+            gaussian_trials((means - means[best]) / noise.sigma, epsilon / noise.sigma), best
         )
     low, high = (noise.low, noise.high) if isinstance(noise, Bounded) else (0, 1)
     if means.min() < low or means.max() > high:
@@ -103,7 +104,7 @@ def unordered_time(
     biases, share = (means - low) / (high - low), epsilon / (high - low)
     if share >= 1:
         return _time(np.zeros(len(means)), best)
-    return _trivial(biases, share) or _time(coin_trials(biases, share), best)
+    return _trivial(biases, share, 1) or _time(coin_trials(biases, share), best)
 
 
 def shaped_time(
@@ -111,7 +112,7 @@ def shaped_time(
 ) -> CharacteristicTime:
     """A concave curve is placed by `places`. In a unimodal one they count settings, which may be skipped."""
     _check_shape(means, places, shape)
-    if trivial := _trivial(means, epsilon):
+    if trivial := _trivial(means, epsilon, sigma):
         return trivial
     gaps = means.max() - means
     unit = epsilon + np.partition(gaps, 1)[1]
@@ -134,12 +135,12 @@ def _likely_picks(gaps: Array, epsilon: float, most: int) -> list[int]:
     return sorted({int(np.argmin(gaps)), *spread.tolist()})
 
 
-def _trivial(means: Array, epsilon: float) -> CharacteristicTime | None:
-    """One option costs nothing, and a tie that must be broken costs everything."""
-    tied = means == means.max()
-    if len(means) > 1 and (epsilon > 0 or tied.sum() == 1):
+def _trivial(means: Array, epsilon: float, scale: float) -> CharacteristicTime | None:
+    """One option costs nothing. A tie that must be broken costs everything, and so does all but a tie."""
+    tied = means.max() - means + epsilon <= max(_FINEST * scale, epsilon)
+    if len(means) > 1 and (epsilon > _FINEST * scale or tied.sum() == 1):
         return None
-    return CharacteristicTime(math.inf if len(means) > 1 else 0.0, tied / tied.sum(), int(np.argmax(tied)))
+    return CharacteristicTime(math.inf if len(means) > 1 else 0.0, tied / tied.sum(), int(np.argmax(means)))
 
 
 def _time(trials: Array, pick: int) -> CharacteristicTime:

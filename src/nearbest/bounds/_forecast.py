@@ -83,7 +83,7 @@ def _evidence(problem: Problem, scenario: Scenario, epsilon: float) -> float:
     if len(scenario.means) == 1:
         return 0.0
     second, first = np.partition(scenario.means, -2)[-2:]
-    tie = (epsilon / (epsilon + first - second)) ** 2 if epsilon else 0
+    tie = (epsilon / (epsilon + (first - second))) ** 2 if epsilon else 0
     return float(2.3 * math.log(min(problem.space.size or 1, 64)) * (1 - 0.6 * tie) - math.log(problem.delta))
 
 

@@ -57,10 +57,10 @@ class Planner:
         if problem.space.size == 1 or (problem.space.size and self._guess and self._typical(0) <= budget):
             return 0.0
         sigma = problem.sigma or self._sd or 1
-        narrow, wide = math.log(sigma * 1e-12), math.log(sigma * (1.99 if problem.limits else 1e3))
+        narrow, wide = math.log(sigma * 1e-11), math.log(sigma * (1.99 if problem.limits else 1e3))
         if self._typical(math.exp(wide)) > budget:
             return math.inf
-        at, slope, last = min(math.log(sigma * 10 / math.sqrt(budget)), wide - 1), -2.0, None
+        at, slope, last = min(max(math.log(sigma * 10 / budget**0.5), narrow), wide - 1), -2.0, None
         for _ in range(_MOST_STEPS):
             excess = math.log(max(self._typical(math.exp(at)), 1) / budget)
             if abs(excess) < 0.03:
@@ -91,11 +91,11 @@ class Planner:
         return self._guess or usual(self._problem, epsilon, self._level(epsilon))
 
     def _level(self, epsilon: float) -> float:
-        """The best mean. Unless something says where it lies, it is where bounded outcomes vary most."""
-        if self._top is not None:
-            return self._top
+        """The best of the stock means. It matters only for bounded outcomes, which vary most midway."""
         limits = self._problem.limits
-        return 0.0 if limits is None else (self._problem.sign * sum(limits) + epsilon) / 2
+        if limits is None:
+            return 0.0
+        return (self._problem.sign * sum(limits) + epsilon) / 2 if self._top is None else self._top
 
 
 def _checked_sd(problem: Problem, sd: float | None) -> float | None:

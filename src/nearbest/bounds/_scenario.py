@@ -1,7 +1,7 @@
 """The means that a plan is made for: the user's guess, or a stock curve. Everything here maximizes."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,10 +34,15 @@ def guessed(problem: Problem, given_space: object, guess: object) -> Scenario:
         return _drawn(
             problem, lambda at: sign * numbers("means", [mean(space.setting(p)) for p in at.tolist()]), words
         )
-    if isinstance(guess, Mapping) and isinstance(space, Options) and len(guess) == space.size:
-        given_space, guess = list(guess), list(guess.values())
-    elif isinstance(guess, Mapping):
-        raise UsageError("A mapping of means needs one entry for each option. Complete it, or give a list.")
+    if hasattr(guess, "to_dict") and list(labelled := guess.to_dict()) != list(range(len(labelled))):
+        guess = labelled  # a pandas Series with labels of its own
+    if isinstance(guess, Mapping):
+        if not isinstance(space, Options) or len(guess) != space.size:
+            raise UsageError(
+                "A mapping of means needs one entry for each option. Complete it, or give a list."
+            )
+        order = np.argsort([space.locate(label) for label in guess])
+        return Scenario(np.arange(space.size), sign * numbers("means", list(guess.values()))[order], words)
     means = sign * numbers("means", guess)
     if isinstance(space, Options) and len(means) == space.size:
         return Scenario(np.arange(space.size), means[_order(space, given_space)], words)
@@ -51,8 +56,9 @@ def usual(problem: Problem, epsilon: float, top: float) -> Scenario:
     """What to expect without a guess. `top` is the best mean."""
     space, shape, lead = problem.space, problem.shape, _JUST_OVER * epsilon
     if isinstance(shape, Curved):
-        words = "a parabola whose far end is 20 tolerances from the best"
-        return _drawn(problem, lambda at: top - 40 * epsilon * (space.positions(at) - 0.3) ** 2, words)
+        bend = lead * min(40, ((space.size or math.inf) - 1) ** 2)
+        centre = space.positions(space.nearest(0.3))
+        return _drawn(problem, lambda at: top - bend * (space.positions(at) - centre) ** 2, "a smooth hill")
     if isinstance(shape, Unimodal):
         step, peak = max(lead, shape.min_step or 0), (space.size or 0) // 2
         words = f"one peak, with steps of {'the tolerance' if step == lead else 'min_step'} either side"
@@ -64,12 +70,12 @@ def usual(problem: Problem, epsilon: float, top: float) -> Scenario:
 
 def hardest(problem: Problem, epsilon: float, top: float) -> Scenario:
     """About the dearest means that the shape allows."""
-    shape, peak = problem.shape, (problem.space.size or 0) // 2
+    space, shape, peak = problem.space, problem.shape, (problem.space.size or 0) // 2
+    if isinstance(shape, Curved) and space.size:
+        words = "two equal settings between steep sides"
+        return _drawn(problem, lambda at: top - 100 * epsilon * (np.abs(at - peak + 0.5) - 0.5), words)
     if isinstance(shape, Curved):
-        words = "a sharp bend that has to be found"
-        return _drawn(
-            problem, lambda at: top - 2e5 * epsilon * (problem.space.positions(at) - 0.4137) ** 2, words
-        )
+        return _drawn(problem, lambda at: top - 2e5 * epsilon * (at - 0.4137) ** 2, "a narrow peak")
     if isinstance(shape, Unimodal) and (step := shape.min_step):
         return _drawn(problem, lambda at: top - step * np.abs(at - peak), "every step as small as min_step")
     return _drawn(problem, lambda at: np.full(len(at), top), "all the means equal")
@@ -79,9 +85,9 @@ def _order(space: Options, given_space: object) -> Array:
     """Where each point stood in what the user gave, since a shape puts numbers in rising order."""
     if isinstance(given_space, range):
         return np.arange(space.size)[:: 1 if given_space == space.labels else -1]
-    if isinstance(given_space, list | tuple | np.ndarray | Mapping):
-        return np.argsort([space.locate(label) for label in given_space])
-    return np.arange(space.size)
+    if space.knob is None or not isinstance(given_space, Iterable):
+        return np.arange(space.size)
+    return np.argsort([space.locate(label) for label in given_space])
 
 
 def _joined(problem: Problem, means: Array) -> Scenario:

@@ -14,7 +14,7 @@ from scipy.optimize import linprog, nnls
 
 from nearbest._problem.spaces import Array
 
-_LARGEST_CUT = 1e7  # keeps the linear program well scaled, at the price of one over this in trials per point
+_LARGEST_CUT = 1e7  # keeps the linear program well scaled, and costs each point at most its inverse
 _MOST_ROUNDS = 60
 
 
@@ -43,7 +43,8 @@ class _Pick:
         self._curve, self._pick, self._epsilon = curve, pick, epsilon
         self._cuts = np.empty((0, len(curve.means)))
         self.rounds, self.lower, self.upper = 0, 0.0, math.inf
-        self.trials = self._asked = 1 / (curve.means.max() - curve.means + 1) ** 2 * curve.members
+        gaps = curve.means.max() - curve.means
+        self.trials = self._asked = np.where(gaps < 3, curve.members, 1) / (gaps + 1) ** 2
 
     def tighten(self) -> None:
         """The query lies between the best allocation and the linear program's, so that no weight is zero."""
@@ -52,11 +53,12 @@ class _Pick:
         enough = query / np.min(cuts @ query)
         if enough.sum() < self.upper:
             self.upper, self.trials = float(enough.sum()), enough
-        self._cuts = np.vstack([self._cuts, np.minimum(cuts, _LARGEST_CUT)])
-        program = linprog(np.ones(len(query)), A_ub=-self._cuts, b_ub=-np.ones(len(self._cuts)))
+        self._cuts = np.vstack([self._cuts, cuts])
+        scaled = np.minimum(self._cuts * self.upper, _LARGEST_CUT)  # trials as shares of the upper bound
+        program = linprog(np.ones(len(query)), A_ub=-scaled, b_ub=-np.ones(len(scaled)))
         self.rounds += 1
         if program.success:
-            self.lower, self._asked = max(self.lower, float(program.fun)), program.x
+            self.lower, self._asked = max(self.lower, program.fun * self.upper), program.x * self.upper
             self._cuts = self._cuts[program.slack < 0.5]
 
     def _cut(self, peak: int, trials: Array) -> Array:

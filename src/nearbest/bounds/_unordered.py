@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.special import rel_entr
+from scipy.special import xlog1py
 
 from nearbest._problem.spaces import Array
 
@@ -18,7 +18,11 @@ _MOST_DISTINCT = 400  # beyond this, coins' needs are interpolated
 
 
 def _divergence(p: Array | float, q: Array | float) -> Array:
-    return np.asarray(rel_entr(p, q) + rel_entr(1 - p, 1 - q))
+    """KL(p, q) for coins, in a form that keeps its digits when the two are close."""
+    q = np.clip(q, 1e-300, 1 - 2**-53)
+    return np.asarray(
+        xlog1py(p, np.maximum((p - q) / q, -1)) + xlog1py(1 - p, np.maximum((q - p) / (1 - q), -1))
+    )
 
 
 def gaussian_trials(means: Array, epsilon: float) -> Array:
@@ -41,6 +45,8 @@ def coin_trials(means: Array, epsilon: float) -> Array:
     first, last = max(others.max() - epsilon, 0), min(top, 1 - epsilon)
     if last <= 0:  # no coin ever lands heads, so the leader cannot be lowered
         return np.insert(1 / _divergence(others, epsilon), best, 0)
+    if first >= last:  # two always do, so only the leader's trials count
+        return np.insert(np.zeros(len(others)), best, 1 / _divergence(top, last))
     distances = top - others + epsilon
     nodes = np.unique(distances)
     if len(nodes) > _MOST_DISTINCT:
@@ -51,7 +57,7 @@ def coin_trials(means: Array, epsilon: float) -> Array:
         low = first + share * (last - first)
         leader, levels = 1 / float(_divergence(top, low)), low + _LEVELS * (last - low)
         left = np.maximum(1 - leader * _divergence(top, levels), 0)
-        each = np.max(left / _divergence(biases, np.minimum(levels + epsilon, 1)), axis=0)
+        each = np.max(left / _divergence(biases, levels + epsilon), axis=0)
         return leader, np.interp(distances, nodes, each)
 
     return _cheapest(needs, best)
