@@ -28,7 +28,7 @@ check() {
     says "Best          pause=0.01," "$1/bin/nearbest" run 'sleep {pause}' --list pause=0.05,0.01 --storage "$1.db"
     says "Certified after" "$1/bin/nearbest" status "$1.db"
     "$1/bin/nearbest" export "$1.db" > "$1.csv"
-    says "[dask]" "$1/bin/nearbest" run true : --scheduler tcp://127.0.0.1:8786
+    says "[dask]" "$1/bin/nearbest" run true : --scheduler inproc://unused
     "$1/bin/python" - <<'PYTHON'
 import importlib.resources, random, nearbest
 assert (importlib.resources.files("nearbest") / "py.typed").is_file()

@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from nearbest import Bernoulli, Bounded, Convex, Interval, SubGaussian, Unimodal
-from nearbest._cli import knobs, values
+from nearbest._cli import knobs, output, values
 from nearbest._cli.main import app
 
 
@@ -46,6 +46,13 @@ def test_values():
     assert values.shape("convex", lipschitz=2) == Convex(2)
     assert values.shape("Unimodal", min_step=1) == Unimodal(1)
     assert values.on_failure("1m", timed=True) == 60
+
+
+def test_keywords_are_respelled_as_flags_except_in_the_users_text(capsys):
+    output.warn("A trial's cost needs max_time, not 'a max_time b' or max_time.db.\n    max_time")
+    assert capsys.readouterr().err == (
+        "Warning: A trial's cost needs --max-time, not 'a max_time b' or max_time.db.\n    max_time\n"
+    )
 
 
 def test_version():

@@ -87,6 +87,18 @@ def test_a_failure_stops_the_run_and_keeps_the_result_so_far():
     assert "\n    broken" in ran.stderr
 
 
+def test_a_refuted_shape_has_its_own_status():
+    valley = "'echo $(( ({x} - 5) * ({x} - 5) ))' --int x=1..9"
+    ran = nearbest(f"run {valley} {PRINTED} --shape concave --noise sigma=1 --seed 1 --json")
+    assert (ran.exit_code, answer(ran)["reason"]) == (4, "shape-refuted")
+
+
+def test_a_share_of_negative_means_is_wrong_usage():
+    ran = nearbest("run 'echo -1' 'echo -2' --metric stdout --maximize --within 5% --noise sigma=0.1")
+    assert ran.exit_code == 2
+    assert "positive means" in ran.stderr
+
+
 def test_a_failing_command_can_be_excluded():
     ran = nearbest(f"run 'echo 1' 'echo 2' false {PRINTED} --noise sigma=0.1 --on-failure exclude --json")
     assert (ran.exit_code, answer(ran)["best"], answer(ran)["failures"]) == (0, "echo 2", 1)
@@ -143,6 +155,7 @@ def test_timing_commands_at_once_is_warned_of():
 @pytest.mark.parametrize(
     ("flags", "said"),
     [
+        ("-c file", "quotes"),
         ("''", "empty"),
         ("'touch ran {x}'", "repeated"),
         ("--list x=1,1", "repeated"),

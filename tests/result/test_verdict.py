@@ -66,8 +66,7 @@ def test_a_refuted_shape_claims_nothing():
         rows(result_of(range(9), problem={"shape": "concave"}, refuted=True, gap=0.01, region=(0, 3)))
     )
     assert said["Guarantee"] == "none"
-    assert "no shape" in said["Next"]
-    assert "Still in" not in said
+    assert (said["Best so far"], list(said)) == ("0", ["Best so far", "Guarantee", "Assumes"])
 
 
 def test_before_any_trial_there_is_no_leader_and_no_gap():

@@ -1,5 +1,6 @@
 """The `nearbest` program: its commands, and how errors become exit statuses."""
 
+import re
 from typing import Annotated, Any
 
 import typer
@@ -19,6 +20,11 @@ class _Calm(TyperGroup):
             raise  # Typer leaves quietly when the reader of the output has gone
         except (NearbestError, OSError) as error:
             raise typer.Exit(output.complain(error)) from None
+        except Exception as error:
+            # Typer has no public name for its error about an unknown flag.
+            if ctx.invoked_subcommand == "run" and re.fullmatch(r"-\w", getattr(error, "option_name", "")):
+                output.warn("Put each command in quotes, or its flags are taken for those of nearbest.")
+            raise
 
 
 app = typer.Typer(

@@ -14,7 +14,15 @@ from nearbest._result.verdict import Occasion, verdict
 
 FAILED, WRONG_USAGE, NOT_CERTIFIED = 1, 2, 3
 _STATUSES = {"certified": 0, "failed": FAILED, "shape-refuted": 4, "interrupted": 130}
-_KEYWORDS = r"(?<![\w'\"/-])(max_trials|max_time|on_failure|best_mean|min_step)(?![\w'\"/])"
+_KEYWORDS = ("max_trials", "max_time", "on_failure", "best_mean", "min_step", "trial_time")
+_IN_FLAGS = {keyword: "--" + keyword.replace("_", "-") for keyword in _KEYWORDS} | {
+    "Bounded(0, 1)": "--noise bounded=0..1",
+    "within=0": "--within 0",
+    "give sd": "give --sd",
+    "set rarest": "set --rarest",
+    "lower rarest": "lower --rarest",
+}
+_QUOTED = r"""(?<!\w)'[^']*'|"[^"]*"|`[^`]*`|\n .*"""
 
 
 def show(
@@ -56,14 +64,14 @@ def warn(message: str) -> None:
 
 def complain(error: Exception) -> int:
     """Print an error, and return the exit status that it calls for."""
-    usage = isinstance(error, UsageError | UsageTypeError)
-    message = _in_flags(str(error)) if usage else str(error)
+    message = _in_flags(str(error))
     if isinstance(error, OSError) and error.filename:
         message = f"{error.filename}: {error.strerror}."
     typer.echo(f"{typer.style('Error:', fg='red', bold=True)} {message}", err=True)
-    return WRONG_USAGE if usage else FAILED
+    return WRONG_USAGE if isinstance(error, UsageError | UsageTypeError) else FAILED
 
 
 def _in_flags(message: str) -> str:
     """Spell the library's keywords as the flags that carry them. Quoted text is the user's, and stays."""
-    return re.sub(_KEYWORDS, lambda match: "--" + match[0].replace("_", "-"), message)
+    keywords = rf"(?<![\w/-])(?:{'|'.join(map(re.escape, _IN_FLAGS))})(?![\w/]|\.\w)"
+    return re.sub(f"{_QUOTED}|{keywords}", lambda found: _IN_FLAGS.get(found[0], found[0]), message)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from nearbest._cli import flags, knobs, values
+from nearbest._cli import flags, knobs, output, values
 from nearbest._problem.budget import seconds
 from nearbest._problem.errors import UsageError
 from nearbest._runners import template
@@ -128,6 +128,8 @@ def run(
         on_failure=values.on_failure(on_failure, timed=timed),
         seed=seed,
     )
+    if study._problem.space.size == 1:
+        output.warn("With one option there is nothing to run. Give more commands, or a knob: --list, --int.")
     if storage is not None:
         study._store(storage, facts_of(command, study))
     raise typer.Exit(conduct(study, command, storage, jobs=jobs, scheduler=scheduler, as_json=as_json))

@@ -13,6 +13,7 @@ from typing import Any
 import typer
 
 from nearbest._cli import output
+from nearbest._noise.levels import NOT_POSITIVE
 from nearbest._problem.budget import Budget
 from nearbest._problem.errors import NearbestError
 from nearbest._result.notation import Notation, text
@@ -82,6 +83,8 @@ def conduct(
     status = output.show(result, as_json=as_json, notation=notation, occasion=occasion)
     if command.timed and command.shell and result.estimate < _BRIEF:
         output.warn("Times this short are largely the start of a shell. --no-shell leaves that out.")
+    if result.reason == "insufficient-data" and NOT_POSITIVE in result.warnings:
+        return output.WRONG_USAGE
     return output.complain(failure) if failure else status
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from nearbest._problem.assumptions import Bernoulli, Bounded, Curved, Normal, SubGaussian, Unimodal
+from nearbest._problem.assumptions import Bernoulli, Bounded, Curved, Normal, SubGaussian
 from nearbest._problem.budget import Budget
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Space
@@ -20,7 +20,7 @@ _HEADLINES = {
     "budget": "Not certified: the {budget} ran out after {trials}.",
     "interrupted": "Not certified: interrupted after {trials}.",
     "failed": "Not certified: a failure stopped the run after {trials}.",
-    "shape-refuted": "Not certified: after {trials}, the data contradict what was assumed of the means.",
+    "shape-refuted": "Not certified: after {trials}, the data contradict what was assumed.",
     "running": "Not certified yet, after {trials}.",
     "insufficient-data": "Not certified: the data from {trials} do not settle it.",
 }
@@ -80,7 +80,7 @@ def leader(result: "Result", notation: Notation) -> str:
     if assessment.pick is None:
         return ""
     setting = notation.setting(result.best, problem.space)
-    if math.isnan(result.estimate):
+    if math.isnan(result.estimate) or result.reason == "shape-refuted":  # an estimate leans on the shape
         return setting
     return f"{setting}, {notation.estimate(result.estimate, *result.interval)}"
 
@@ -153,10 +153,8 @@ def _failed(result: "Result", notation: Notation) -> str:
 
 
 def _next(result: "Result", occasion: Occasion) -> str:
-    if result.certified or (result.reason == "failed" and not occasion.resume):
+    if result.reason in ("certified", "shape-refuted") or (result.reason == "failed" and not occasion.resume):
         return ""
-    if result.reason == "shape-refuted":
-        return "assume less: " + _weaker(result._source.problem)
     origin = result._source.origin
     how = occasion.advice or (origin and origin.advice)
     if occasion.resume and result.reason == "failed":
@@ -174,14 +172,6 @@ def _next(result: "Result", occasion: Occasion) -> str:
         shares = (f"{_about(count):,} of {_item(label, space)}" for label, count in result.next_trials)
         needed += f" ({_listing(shares, len(result.next_trials))})"
     return ": ".join(part for part in (needed, how) if part)
-
-
-def _weaker(problem: Problem) -> str:
-    if problem.shape is None:
-        return "leave out the best mean, or check the noise"
-    shapes = "with no shape" if isinstance(problem.shape, Unimodal) else "as unimodal or with no shape"
-    settings = "a list of settings" if problem.space.size is None else "the settings"
-    return f"try a narrower range, or compare {settings} {shapes}"
 
 
 def _allowance(seconds: float) -> str:
