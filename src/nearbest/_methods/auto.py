@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from nearbest._methods.protocol import Order
-from nearbest._methods.searches import Search, make_search
+from nearbest._methods.searches import Search, make_forecaster, make_search
 from nearbest._noise import cautions
 from nearbest._noise.tally import Tally
 from nearbest._problem.problem import Problem
@@ -23,6 +23,7 @@ class Auto:
         self._problem, self._tally = problem, tally
         self._version: tuple[int, int] | None = None
         self._latest: Search | None = None
+        self._forecaster = make_forecaster(problem, tally)
 
     def observe(self, point: Point, count: int, mean: float) -> None:
         """The order of outcomes does not matter here."""
@@ -73,13 +74,13 @@ class Auto:
         )
 
     def _only_option(self) -> Assessment:
-        standing = make_search(replace(self._problem, shape=None), self._tally)
+        standing = make_search(replace(self._problem, shape=None), self._tally, None)
         found = Assessment() if standing is None else standing.assess()
         return replace(found, pick=0, certified=True, gap=0.0, exact=True, contenders=[0])
 
     def _search(self) -> Search | None:
         if self._version != self._tally.version:
-            self._latest = make_search(self._problem, self._tally)
+            self._latest = make_search(self._problem, self._tally, self._forecaster)
             self._version = self._tally.version
         return self._latest
 

@@ -1,128 +1,141 @@
-"""Where to spend the next round on a concave knob: where the fit and its closest rivals differ. All heuristics."""
+"""Where to spend the next round on a concave knob. All heuristics.
+
+Start from trials spread over the hilltop, imagine that they confirm the fit, and find the rivals that would
+still stand. Then move the trials to where those rivals differ most from the fit, and look again.
+"""
 
 import math
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from nearbest._methods.protocol import Order
+from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
+from nearbest._shapes.cells import Cell, cover, peak_claim
 from nearbest._shapes.concave import Concave
+from nearbest._shapes.outline import RESOLUTION, Outline
+from nearbest._shapes.rivals import Solver, concavity
 
-FASTEST, SLOWEST = 0.4, 0.04  # a round's size, as a share of the trials so far
-DARING = 0.25
-FOCUS = 1.0  # log evidence by which a rival may trail the closest and still draw trials
-POWER = 2.0
-BASE = 0.3
-HIDDEN = 0.25  # the share of a rival's lead that may hide between two sites
+FASTEST, SLOWEST = 0.5, 0.03  # a round's size, as a share of the trials so far
+DARING = 0.3  # and as a share of the trials thought to remain
+WIDTH = 2.0  # of the first spread of trials, in tolerances below the top
+COARSE = 0.1  # the share of the hilltop that may lie between two sites
+HIDDEN = 0.2  # the share of a rival's lead that may hide between two sites
+SCOUTING = 0.02  # the share of trials spread over all sites, which feeds the shape check
 NEWCOMERS = 3
-MOST_SITES = 60
-SHRUNK = 0.0
-SURPRISE = 2.0
-SCOUTING = 0.02
-START = 0.5
-BLOCK = 8
+BLOCK = 9  # the most sites in a block
+GAMMA = 1.0
+ATT = 0.15
+LOOKS = 2
+NEAR = 3.5
+START = 0.2
 CUT = 0.2
-PAIRPOWER = 0.5
+PAIRED_COARSE = 2.0
 
 
-def attention(standing: Concave) -> Array:
-    """How much each cell's rival matters."""
-    misfit, open_ = standing.verdicts.misfit, standing.verdicts.bound > standing.yardstick.allowed
-    if not open_.any():  # only the caution owed to estimated noise is left, and any rival may need it
-        weights = 1 / (misfit + 1e-9)
-        return np.asarray(weights / weights.sum())
-    misfit = np.where(open_, misfit, misfit + 1)
-    weights = np.exp((misfit.min() - misfit) / (FOCUS * (0.3 + 0.15 * misfit.min())))
-    return np.asarray(weights / weights.sum())
+class Plan(NamedTuple):
+    share: Array  # of the next trials, for each site
+    places: list[float]  # where new sites are wanted
+    pace: float  # log evidence per trial
 
 
-def shortage(standing: Concave | None) -> float:
-    """Roughly, the factor by which the trials must still grow."""
-    if standing is None:
-        return 30.0
-    bounds, likely = standing.verdicts.bound, standing.yardstick.likely
-    return float(min(max(bounds.max(), 0) / likely, 30)) ** 1.5 if likely else 30.0
-
-
-def newcomers(standing: Concave, pending: Mapping[Point, int]) -> list[Point]:
-    """The middles of the cells in which the closest rivals hide much of their lead."""
-    space, place, verdicts = standing.problem.space, standing.sites.place, standing.verdicts
-    weights, lead = attention(standing), standing.yardstick.likely
-    found: list[Point] = []
-    known = set(standing.tally.points())
-    for index in np.argsort(-weights, kind="stable").tolist():
-        cell = standing.cells[index]
-        if weights[index] < 0.2 * weights.max() or len(found) == NEWCOMERS:
-            break
-        rival = standing.mean + verdicts.rival[index]
-        shown = np.interp(cell, place, rival).max() - rival @ standing.floor
-        point = space.nearest((cell.start + cell.stop) / 2 / space.span).item()
-        crowding = max(1, len(place) / 30) ** 2
-        hides = lead - shown > HIDDEN * crowding * lead or not verdicts.misfit[index] or not lead
-        if hides and point not in known and point not in pending:
-            found.append(point)
-    return found if len(place) < MOST_SITES or not verdicts.misfit.min() else []
-
-
-def gains(standing: Concave) -> Array:
-    """The evidence that one more trial at each site should bring against the rivals that matter."""
-    verdicts, size = standing.verdicts, standing.sites.streams.size
-    apart = standing.mean + verdicts.rival - standing.fit
-    bets = verdicts.weights / size
-    variance = standing.evidence.variance
-    gain = (
-        np.maximum(bets * apart - bets**2 * variance / 2, 0)
-        if not SHRUNK
-        else bets**2 * variance
-        if SHRUNK == 1
-        else apart**2 / variance
-    )
-    typical = np.maximum(gain @ size, 1e-300)
-    return np.asarray(attention(standing) @ (gain / typical[:, None]))
-
-
-def propose(standing: Concave, shortfall: float, pending: Mapping[Point, int], opening: int) -> list[Order]:
-    """A round for a study whose trials must still grow by the factor `shortfall`."""
-    size, total = standing.sites.streams.size, standing.tally.trials
-    budget = max(total * min(max(DARING * (shortfall - 1), SLOWEST), FASTEST), 4)
-    new = [] if standing.cleared else newcomers(standing, pending)
-    if standing.problem.paired:
-        return _blocks(standing, new, budget, opening)
-    gain = gains(standing)
-    wanted = (size + BASE * total / len(size)) * (gain / max(gain.max(), 1e-300) + 1e-6) ** POWER
-    # A site that could still be much higher than the fit is the likeliest sign of a second hill.
-    error = np.sqrt(np.diag(standing.evidence.covariance))
-    doubtful = standing.mean - standing.fit > np.maximum(SURPRISE * error, standing.yardstick.likely)
-    wanted = wanted / wanted.sum() + SCOUTING * np.where(doubtful, 10, 1) / len(size)
-    counts = _whole(wanted / wanted.sum() * budget).tolist()
-    start = max(opening, round(START * budget / len(size)))
-    orders = [
-        Order((point,), n) for point, n in zip(standing.sites.points.tolist(), counts, strict=True) if n
+def propose(
+    problem: Problem, outline: Outline, judge: Concave | None, pending: Mapping[Point, int], opening: int
+) -> list[Order]:
+    total, space = float(outline.sites.streams.size.sum()), problem.space
+    lacking = math.inf if judge is None else judge.lacking or 1.0
+    plan = _plan(problem, outline, judge if lacking < NEAR else None)
+    remaining = lacking * max(1 / plan.pace, total / 15)
+    budget = max(min(max(DARING * remaining, SLOWEST * total), FASTEST * total), 4)
+    known = {*outline.sites.points.tolist(), *pending}
+    wanted = space.nearest(np.array(plan.places) / space.span).tolist()
+    new = [point for point in dict.fromkeys(wanted) if point not in known]
+    points, start = outline.sites.points.tolist(), max(opening, round(START * budget / len(plan.share)))
+    if problem.paired:
+        return _in_blocks(problem, outline, plan.share, budget, new, start)
+    counts = _whole((plan.share + SCOUTING / len(points)) * budget)
+    return [Order((point,), start) for point in new] + [
+        Order((p,), n) for p, n in zip(points, counts, strict=True) if n
     ]
-    return [Order((point,), start) for point in new] + orders
 
 
-def _blocks(standing: Concave, new: list[Point], budget: float, opening: int) -> list[Order]:
-    """Blocks of the sites on which the rivals are bet against most heavily."""
-    points, size = standing.sites.points.tolist(), standing.sites.streams.size
-    weights = standing.verdicts.weights / size**PAIRPOWER
-    weights = weights / np.maximum(np.abs(weights).max(axis=1, keepdims=True), 1e-300)
-    if standing.problem.sigma is None:
-        stake = attention(standing) @ np.abs(weights)
-        chosen = [i for i in np.argsort(-stake)[:BLOCK].tolist() if stake[i] >= CUT * stake.max()]
-        members = sorted({standing.pick, *new, *(points[i] for i in chosen)})
-        members = members if len(members) > 1 else points
-        return [Order(tuple(members), max(math.ceil(budget / len(members)), opening if new else 1))]
-    # A declared sigma grows with the size of a block, so these blocks are pairs.
-    apart = np.einsum("c,cij->ij", attention(standing), (weights[:, :, None] - weights[:, None, :]) ** 2)
-    first, second = np.triu_indices(len(points), 1)
-    best = np.argsort(-apart[first, second])[:BLOCK]
-    share = (apart[first, second][best] + 1e-9) ** POWER
-    counts = _whole(share / share.sum() * budget / 2).tolist()
-    orders = [Order((points[first[k]], points[second[k]]), n) for k, n in zip(best, counts, strict=True) if n]
-    return [Order((standing.pick, point), max(opening, round(budget / 40))) for point in new] + orders
+def _plan(problem: Problem, outline: Outline, judge: Concave | None) -> Plan:
+    """With a `judge`, the end is near, so the plan starts from its evidence rather than from the fit."""
+    sites, fit, variance, place = outline.sites, outline.fit, outline.variance, outline.sites.place
+    total = float(sites.streams.size.sum())
+    tolerance = problem.tolerance.size * (
+        abs(outline.origin + fit.max()) if problem.tolerance.relative else 1
+    )
+    lead = max(tolerance, RESOLUTION * outline.error)
+    share, mass = _spread(outline, lead)
+    have, data, ahead = sites.streams.size / variance, fit, total
+    floor = np.eye(len(place))[outline.leader]
+    if judge is not None and not problem.paired and not sites.binned:
+        used, have, data = np.searchsorted(place, judge.sites.place), 1e-3 * have, fit.copy()
+        have[used], data[used] = 1 / np.diag(judge.evidence.covariance), judge.mean
+        floor, ahead = (place == judge.place) * 1.0, total * min(max(judge.lacking / 6, 0.1), 1)
+    cells = cover(problem.space, sites, outline.focus)
+    peak = None if problem.peak is None or problem.paired else max(problem.peak - outline.origin, fit.max())
+    claims = [peak_claim(sites, cell, floor, problem.lipschitz, peak) for cell in cells]
+    shape = concavity(place, problem.lipschitz)
+    for _ in range(LOOKS if lead < 1.5 * tolerance or not tolerance else 1):
+        more = 0.8 * ahead * share / variance
+        mean = (have * data + more * fit) / (have + more)
+        solver = Solver(mean, shape, np.diag(1 / (have + more)))
+        rivals = solver.solve(claims, lead)
+        least = max(rivals.misfit.min() - solver.project().misfit[0], 1e-9)
+        attention = np.exp((rivals.misfit.min() - rivals.misfit) / (0.1 + ATT * least))
+        gain = attention @ (mean + rivals.shift - fit) ** 2 / variance
+        share = share * (np.minimum(gain / max(share @ gain, 1e-300), 10) + 0.02) ** GAMMA
+        share /= share.sum()
+    pace = least * (tolerance / lead) ** 2 / (total + ahead) + 1e-300
+    if pace * total > 12:  # the sites serve already, and only the caution owed to estimated noise is left
+        return Plan(share, [], pace)
+    crowding = max(1, len(cells) / 35) ** 2 * (PAIRED_COARSE if problem.paired else 1)
+    wide = [
+        Cell(place[i], place[i + 1]) for i in np.argsort(-mass)[:NEWCOMERS] if mass[i] > COARSE * crowding
+    ]
+    for index in np.argsort(-attention)[:NEWCOMERS].tolist():
+        rival = mean + rivals.shift[index]
+        shown = np.interp(cells[index], place, rival).max() - rival @ floor
+        if attention[index] > 0.3 and lead - shown > min(HIDDEN * crowding, 0.6) * lead:
+            wide.append(cells[index])
+    return Plan(share, [(cell.start + cell.stop) / 2 for cell in wide], pace)
 
 
-def _whole(amounts: Array) -> Array:
-    return np.diff(np.rint(np.cumsum(amounts)), prepend=0).astype(np.int64)
+def _spread(outline: Outline, lead: float) -> tuple[Array, Array]:
+    """Shares for the sites that cover the hilltop evenly, and the hilltop's share between each two of them."""
+    drop, widths = (outline.fit.max() - outline.fit) / lead, np.diff(outline.sites.place)
+    height = np.exp(-(np.minimum(drop / WIDTH, 30) ** 2)) + 0.02 / (1 + drop) ** 3
+    mass = widths * (height[1:] + height[:-1])
+    share = height * (np.append(widths, 0) + np.append(0, widths)) if widths.size else height
+    share /= share.sum()
+    # However steep the sides, a chord on each of them is needed.
+    share[max(outline.leader - 2, 0) : outline.leader + 3] += 0.01
+    return share / share.sum(), mass / max(mass.sum(), 1e-300)
+
+
+def _in_blocks(
+    problem: Problem, outline: Outline, share: Array, budget: float, new: list[Point], start: int
+) -> list[Order]:
+    points, leader = outline.sites.points.tolist(), outline.leader
+    if problem.sigma is None:
+        chosen = {i for i in np.argsort(-share)[:BLOCK].tolist() if share[i] >= CUT * share.max()}
+        members = {*new, *(points[i] for i in chosen | {leader})}
+        if len(members) < 5:
+            members.update(points[max(leader - 2, 0) : leader + 3])
+        return [Order(tuple(sorted(members)), max(math.ceil(budget / len(members)), start if new else 1))]
+    # A declared sigma grows with the size of a block, so these are pairs: each site with one far from it in
+    # the order of the trials planned, once half-way round and once a third of the way.
+    edges, steps = np.cumsum(share), (np.arange(12) + 0.5) / 12
+    ends = np.minimum(np.searchsorted(edges, np.stack([steps, (steps + 1 / 3) % 1])), len(points) - 1)
+    pairs = [(points[a], points[b]) for a, b in ends.T.tolist() if a != b]
+    pairs = pairs or [(points[leader], points[leader - 1])]
+    orders = [Order(pair, math.ceil(budget / 2 / len(pairs))) for pair in pairs]
+    return [Order((points[leader], point), start) for point in new] + orders
+
+
+def _whole(amounts: Array) -> list[int]:
+    return [int(count) for count in np.diff(np.rint(np.cumsum(amounts)), prepend=0)]

@@ -6,14 +6,13 @@ that it ever wrongly rejects, for any leader and any shift, is at most exp(−ba
 
 import math
 from abc import ABC, abstractmethod
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import lambertw
 
 from nearbest._noise.blocks import differences, indexed_blocks
-from nearbest._noise.models import difference_evidence, stream_evidence
+from nearbest._noise.models import difference_evidence, stream_evidence, tolerance_scale
 from nearbest._noise.split import Side, convex_split, monotone_split
 from nearbest._noise.tally import Moments, Tally
 from nearbest._problem.problem import Problem
@@ -53,8 +52,7 @@ class Contest(ABC):
     ) -> None:
         self.problem, self.points, self.weight, self.field = problem, points, weight, field
         self.streams = tally.moments(points)
-        level = abs(float(self.streams.mean[np.argmax(self.streams.size)]))
-        self.scale = problem.tuning.size * (level if problem.tuning.relative else 1)
+        self.scale = tolerance_scale(problem, self.streams)
 
     def test(
         self, leader: int, rivals: Array, shift: Array | float, bar: float, peak: float | None = None

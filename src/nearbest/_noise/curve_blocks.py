@@ -8,35 +8,54 @@ from nearbest._noise.blocks import differences, indexed_blocks
 from nearbest._noise.curve_models import gaussian_sizes
 from nearbest._noise.curves import CurveEvidence, mix
 from nearbest._noise.kernels import likely_kernels
-from nearbest._noise.sites import Sites
+from nearbest._noise.sites import Sites, least_variance
 from nearbest._noise.tally import Tally
 from nearbest._problem.assumptions import Normal
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array
 
 Groups = list[tuple[Array, Array]]
-_SIZES = np.array([0.5, 1, 2, 4, 10])  # of bets on estimated noise, in standard errors
 
 
 def blocked_curve(
-    problem: Problem, tally: Tally, sites: Sites, scale: float, cautious: bool
-) -> CurveEvidence | None:
-    """`None` while no site has enough blocks. The mean of the most tried site is taken as it is."""
-    if problem.sigma is None:
-        sites = sites.take(sites.streams.size >= _fewest(problem, tally, sites, cautious))
-    if not len(sites.place):
-        return None
+    problem: Problem, tally: Tally, sites: Sites, caution: float = 0
+) -> tuple[Array, Array, Sites]:
+    """The means, their covariance and the sites that they are for. The most tried site's mean is taken as exact."""
     sites = _connected(tally, sites)
-    groups = indexed_blocks(tally, sites.points.tolist())
-    groups = [(indices, outcomes) for indices, outcomes in groups if len(indices) > 1]
+    groups = [group for group in indexed_blocks(tally, sites.points.tolist()) if len(group[0]) > 1]
     if problem.sigma is not None:
-        return _declared(problem, sites, groups, problem.sigma)
-    return _estimated(problem, sites, groups, scale, cautious)
+        return *_declared(sites, groups, problem.sigma), sites
+    return *_estimated(problem, sites, groups, caution), sites
 
 
-def _fewest(problem: Problem, tally: Tally, sites: Sites, cautious: bool) -> Array | int:
-    if not cautious:
-        return 1
+def blocked_evidence(problem: Problem, tally: Tally, sites: Sites) -> CurveEvidence | None:
+    """`None` while too few sites have enough blocks."""
+    every = len(sites.place)
+    if problem.sigma is None:
+        sites = sites.take(sites.streams.size >= _fewest(problem, tally, sites))
+    if len(sites.place) < 2:
+        return None
+    caution = estimated.NORMAL_CAUTION if problem.noise else estimated.CAUTION
+    mean, covariance, sites = blocked_curve(problem, tally, sites, caution)
+    if len(mean) < (2 if problem.sigma is None else every):  # the exact mixture must cover every outcome
+        return None
+    # The differences from the first site say all that the blocks do.
+    contrasts = np.eye(len(mean))[1:] - np.eye(len(mean))[0]
+    spread = contrasts @ covariance @ contrasts.T
+    root = np.linalg.solve(np.linalg.cholesky(spread + np.diag(1e-12 * np.diag(spread))), contrasts)
+    unit, sizes = gaussian_sizes(problem, sites, np.diag(covariance) * sites.streams.size)
+    kernels = likely_kernels(sites, problem.space.span)
+    roughness, amplitudes, penalty = mix(covariance, root, unit, kernels, sizes, level=False)
+    if problem.sigma is None:
+        # Shared seeds can fix some contrasts almost exactly. Bets sized by the noise pay nothing extra for that.
+        relative = amplitudes / np.median(amplitudes)
+        own = (len(mean) - 1) / 2 * np.log1p(relative**2) + np.log(8)
+        roughness = np.concatenate([roughness, covariance[None] * np.median(amplitudes) ** 2])
+        penalty = np.vstack([penalty, own]) + np.log(2)
+    return CurveEvidence(sites, mean, covariance, roughness, amplitudes, penalty)
+
+
+def _fewest(problem: Problem, tally: Tally, sites: Sites) -> Array | int:
     if isinstance(problem.noise, Normal):
         return 3
     anchor = int(np.argmax(sites.streams.size))
@@ -63,7 +82,7 @@ def _solve(sites: Sites, information: Array, score: Array) -> tuple[Array, Array
     return sites.streams.mean[anchor] + inverse @ score, inverse
 
 
-def _declared(problem: Problem, sites: Sites, groups: Groups, sigma: float) -> CurveEvidence:
+def _declared(sites: Sites, groups: Groups, sigma: float) -> tuple[Array, Array]:
     """However k outcomes depend on each other, a contrast λ of them is subgaussian with variance kσ²|λ|²."""
     count = len(sites.place)
     information, score = np.zeros((count, count)), np.zeros(count)
@@ -72,19 +91,13 @@ def _declared(problem: Problem, sites: Sites, groups: Groups, sigma: float) -> C
         information[np.ix_(indices, indices)] += weight * (np.eye(len(indices)) - 1 / len(indices))
         above_first = (outcomes - outcomes[:, :1]).mean(axis=0)
         score[indices] += weight * (above_first - above_first.mean())
-    mean, covariance = _solve(sites, information, score)
-    values, vectors = np.linalg.eigh(information)
-    root = np.sqrt(np.maximum(values, 0))[:, None] * vectors.T
-    unit, sizes = gaussian_sizes(problem, sigma)
-    kernels = likely_kernels(sites.anchor, sites.streams.size, problem.space.span)
-    family = mix(covariance, root, np.full(count, unit), kernels, sizes, level=False)
-    return CurveEvidence(sites, mean, covariance, np.full(count, 2 * sigma**2), *family)
+    return _solve(sites, information, score)
 
 
-def _estimated(problem: Problem, sites: Sites, groups: Groups, scale: float, cautious: bool) -> CurveEvidence:
+def _estimated(problem: Problem, sites: Sites, groups: Groups, caution: float) -> tuple[Array, Array]:
     """Weigh the steps between neighbours in each block, and take the covariance from the blocks' own residuals."""
     size, count = sites.streams.size, len(sites.place)
-    floor = scale**2 / size + (1e-13 * np.abs(sites.streams.mean).max()) ** 2 + 1e-150
+    floor = least_variance(problem, sites.streams, size)
     noise = _step_variances(groups, count) + np.add.outer(floor, floor)
     identity = np.eye(count)
     parts = [
@@ -99,7 +112,6 @@ def _estimated(problem: Problem, sites: Sites, groups: Groups, scale: float, cau
     for design, steps, weights in parts:
         pulls = ((steps - design @ (inverse @ score)) * weights) @ design
         scatter += pulls.T @ pulls
-    caution = estimated.CAUTION if cautious and problem.noise is None else 6
     factor = (1 + caution / size) ** 2
     # All sites get the least inflation. Those with fewer blocks get the rest as further noise of their own.
     extra = np.sqrt(factor - factor.min())
@@ -108,11 +120,7 @@ def _estimated(problem: Problem, sites: Sites, groups: Groups, scale: float, cau
     covariance += (
         inverse * np.sqrt(np.outer(factor, factor) / np.outer(size, size)) * min(count, size.max()) / 4
     )
-    covariance += np.diag(floor / size)
-    penalty = (count - 1) / 2 * np.log1p(_SIZES**2) + np.log(len(_SIZES))
-    return CurveEvidence(
-        sites, mean, covariance, np.diag(covariance) * size, covariance[None], _SIZES, penalty[None]
-    )
+    return mean, covariance + np.diag(floor / size)
 
 
 def _step_variances(groups: Groups, count: int) -> Array:

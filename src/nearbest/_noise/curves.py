@@ -25,10 +25,14 @@ class CurveEvidence:
     sites: Sites
     mean: Array
     covariance: Array
-    variance: Array  # of one trial at each site, for planning
     roughness: Array
     amplitudes: Array
     penalty: Array
+
+    @classmethod
+    def single(cls, sites: Sites, mean: Array, covariance: Array, penalty: float) -> "CurveEvidence":
+        """Log evidence that is exactly half the squared distance from `mean`, less `penalty`."""
+        return cls(sites, mean, covariance, 0 * covariance[None], np.ones(1), np.array([[penalty]]))
 
     def metric(self, member: tuple[int, int]) -> Array:
         """The matrix behind a member's q."""
@@ -36,14 +40,14 @@ class CurveEvidence:
 
     def strongest(self, weights: Array, bar: float) -> tuple[int, int]:
         """The member that suits some rows of weights best."""
-        squared = np.log(self._spreads(weights) * (bar + self.penalty) + 1e-300).sum(axis=0)
+        squared = np.log(self._spreads(weights) * np.maximum(bar + self.penalty, 1e-3) + 1e-300).sum(axis=0)
         kernel, amplitude = np.unravel_index(np.argmin(squared), squared.shape)
         return int(kernel), int(amplitude)
 
     def radius(self, weights: Array, bar: float) -> Array:
         """For each row y, a bound on y·(f − mean) over the curves f whose log evidence is below `bar`."""
         spreads = np.maximum(self._spreads(weights).reshape(len(weights), -1), 1e-300)
-        penalty = self.penalty.ravel()
+        penalty = np.maximum(self.penalty.ravel(), 1e-3 - bar)  # a larger penalty only weakens the evidence
         half_square = (spreads * (bar + penalty)).min(axis=1, keepdims=True)
         # The whole mixture does better than its best member. Its logarithm is convex and rising in r²,
         # so Newton's steps from above stay above the root.
@@ -94,7 +98,7 @@ class BoundedCurveEvidence(CurveEvidence):
         kernel, amplitude = member = self.strongest(weights, bar)
         size, metric = self.sites.streams.size, self.metric(member)
         prior = np.linalg.inv(self.kernels.correlation[kernel]) / self.amplitudes[amplitude] ** 2
-        posterior = np.linalg.inv(prior + np.diag(size * self.variance / self.width**2))
+        posterior = np.linalg.inv(prior + size**2 * self.covariance / self.width**2)
         spread = np.diag(posterior)
         weight = self.kernels.log_weights[kernel] + self.log_weights[amplitude]
         price = (np.sum(prior * posterior) - len(size) - np.linalg.slogdet(prior @ posterior)[1]) / 2 - weight

@@ -11,6 +11,7 @@ from nearbest._problem.spaces import Array
 LEAST = 20
 LEAST_WHILE_TIED = 150
 CAUTION = 100  # with n values, a standard deviation is taken to be 1 + CAUTION / n times what it seems
+NORMAL_CAUTION = 6  # the same for a curve whose noise is declared normal
 TINY = 1e-290
 
 

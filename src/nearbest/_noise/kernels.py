@@ -8,16 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nearbest._noise.sites import Sites
 from nearbest._problem.spaces import Array
 
-RATIO = 2.5  # between successive lengths
-LONGEST = 1.0  # in spans of the knob
-FADE = 2.0  # the larger, the more evenly the lengths are weighted
+RATIO = 2.5  # between successive lengths, from the knob's whole span down
 WHITE = 0.02  # the weight on bets that ignore the knob, which expose a false shape
-NUGGET = 0.003
-SMOOTH = False
+BINNED = 0.1  # the weight on bets that are constant over bins
+NUGGET = 0.003  # keeps the matrices well conditioned where sites nearly coincide
 CANDIDATES = 3
-BIAS = 1.0
 
 
 class Kernels(NamedTuple):
@@ -25,15 +23,16 @@ class Kernels(NamedTuple):
     log_weights: Array
 
 
-def likely_kernels(anchors: Array, trials: Array, span: float) -> Kernels:
+def likely_kernels(sites: Sites, span: float) -> Kernels:
     """The members of the family whose lengths suit where the trials went. Leaving the rest out is safe."""
+    anchors, trials, span = sites.anchor, sites.streams.size, span or 1
     low, high = np.interp([0.1, 0.9], (np.cumsum(trials) - trials / 2) / trials.sum(), anchors)
-    spread = max(high - low, 1e-16 * span) / span if span else 1.0
-    first = max(0, round(np.log(LONGEST / (BIAS * spread)) / np.log(RATIO) - (CANDIDATES - 1) / 2))
+    first = max(0, round(-np.log(max((high - low) / span, 1e-16)) / np.log(RATIO) - (CANDIDATES - 1) / 2))
     ranks = np.arange(first, first + CANDIDATES)
-    lengths = LONGEST * (span or 1) / RATIO**ranks
-    apart = np.abs(anchors[:, None] - anchors) / lengths[:, None, None]
-    smooth = (1 + 2 * apart) * np.exp(-2 * apart) if SMOOTH else np.exp(-apart)
+    apart = np.abs(anchors[:, None] - anchors) * (RATIO**ranks / span)[:, None, None]
     identity = np.eye(len(anchors))
-    weights = (1 - WHITE) * FADE / ((ranks + FADE) * (ranks + FADE + 1))  # these sum to 1 over all ranks
-    return Kernels(np.concatenate([smooth + NUGGET * identity, identity[None]]), np.log([*weights, WHITE]))
+    weights = np.append(
+        (1 - WHITE) * 2 / ((ranks + 2) * (ranks + 3)), WHITE
+    )  # over all ranks, these sum to 1
+    weights *= BINNED if sites.binned else 1 - BINNED
+    return Kernels(np.concatenate([np.exp(-apart) + NUGGET * identity, identity[None]]), np.log(weights))

@@ -13,6 +13,7 @@ from nearbest._noise.streams import (
     KnownSigma,
     Student,
 )
+from nearbest._noise.tally import Moments
 from nearbest._problem.assumptions import Normal, SubGaussian
 from nearbest._problem.problem import Problem
 
@@ -28,6 +29,12 @@ def oriented_limits(problem: Problem) -> tuple[float, float] | None:
         return None
     low, high = problem.limits
     return (low if problem.sign > 0 else -high), high - low
+
+
+def tolerance_scale(problem: Problem, streams: Moments) -> float:
+    """The tolerance that bets are sized for, in the outcome's unit. If it is relative, as the data suggest it."""
+    level = abs(float(streams.mean[np.argmax(streams.size)]))
+    return problem.tuning.size * (level if problem.tuning.relative else 1)
 
 
 def stream_evidence(problem: Problem, reach: float | None, scale: float, rivals: int) -> Evidence:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nearbest._noise import estimated
-from nearbest._noise.tally import DIFFERING, Moments, Tally
+from nearbest._noise.models import oriented_limits, tolerance_scale
+from nearbest._noise.tally import DIFFERING, Moments, Snapshot, Tally
 from nearbest._problem.assumptions import Normal
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array
@@ -30,15 +31,27 @@ class Sites(NamedTuple):
     anchor: Array
     streams: Moments
 
+    @property
+    def binned(self) -> bool:
+        return bool(np.any(self.anchor != self.place))
+
     def take(self, which: Array) -> "Sites":
         return Sites(*(column[which] for column in self[:-1]), self.streams.take(which))  # type: ignore[call-arg]
 
 
+def make_sites(problem: Problem, snapshot: Snapshot) -> Sites:
+    place = problem.space.places(snapshot.points)
+    return Sites(snapshot.points, place, place, place, place, snapshot.streams)
+
+
 def gather(problem: Problem, tally: Tally) -> Sites:
-    points = np.array(tally.points())
-    streams, place = tally.moments(points.tolist()), problem.space.places(points)
-    sites = Sites(points, place, place, place, place, streams)
-    return sites if len(points) <= MOST_SITES or problem.paired else _binned(problem, sites)
+    """A site for each setting or, for a log with very many, for each bin."""
+    sites = make_sites(problem, tally.snapshot())
+    return (
+        sites
+        if len(sites.place) <= MOST_SITES or problem.paired or tally.history
+        else _binned(problem, sites)
+    )
 
 
 def _binned(problem: Problem, sites: Sites) -> Sites:
@@ -62,27 +75,59 @@ def nearby(sites: int) -> Array:
     return np.asarray(np.exp(-np.abs(np.subtract.outer(np.arange(sites), np.arange(sites))) / NEIGHBOURHOOD))
 
 
-def estimate_noise(problem: Problem, sites: Sites, tolerance: float, cautious: bool) -> tuple[Array, Array]:
-    """Each site's variance, and whether its neighbourhood has had enough trials for that to be believed.
+def site_noise(problem: Problem, sites: Sites) -> Array:
+    """The variance of one trial at each site: as declared, or as it seems.
 
-    A site borrows from its neighbours, unless it is plainly noisier than they are. If `cautious`, the variance is
-    inflated and the counts required are those of the default rule, applied to the neighbourhood.
+    An estimate borrows from the site's neighbours, unless the site is plainly noisier than they are.
     """
-    streams = sites.streams
+    streams, limits = sites.streams, oriented_limits(problem)
+    if limits is not None:
+        return _bernoulli_variance(streams, *limits)
+    if problem.sigma is not None:
+        return np.full(len(sites.place), problem.sigma**2)
     scatter, freedom = _scatter(sites)
     counted = np.maximum(freedom, 1)
     variance = np.maximum(_pooled(scatter, freedom), scatter / counted / (1 + 1 / np.sqrt(counted)))
-    variance = np.maximum(variance, (1e-13 * np.abs(streams.mean).max()) ** 2 + 1e-150)
-    weights = nearby(len(variance))
+    return np.asarray(
+        np.maximum(variance, least_variance(problem, streams, nearby(len(variance)) @ streams.size))
+    )
+
+
+def least_variance(problem: Problem, streams: Moments, trials: Array) -> Array:
+    """Equal outcomes still count as a little noisy: by rounding and, with the default noise, by what was missed."""
+    missed = 0 if problem.noise else tolerance_scale(problem, streams)
+    return np.asarray(missed**2 / trials + (1e-14 * np.abs(streams.mean).max()) ** 2 + 1e-150)
+
+
+def believed_noise(problem: Problem, sites: Sites, variance: Array) -> tuple[Sites, Array]:
+    """The sites whose estimated variance can be believed, with that variance inflated.
+
+    The counts and the inflation are those of the default rule for one option, applied to a site's neighbourhood.
+    """
+    if problem.sigma is not None:
+        return sites, variance
+    streams, weights = sites.streams, nearby(len(variance))
     if isinstance(problem.noise, Normal):
-        support = weights @ freedom
-        return variance * (1 + 6 / np.maximum(support, 1)) ** 2, support >= 3
-    support = weights @ streams.size
-    if not cautious:
-        return np.maximum(variance, tolerance**2 / support), np.ones(len(variance), dtype=bool)
-    varied = weights @ np.where(streams.tied, np.minimum(scatter > 0, 1) + (streams.size == 1), streams.size)
-    fewest = estimated.fewest(problem, varied < DIFFERING, 2)
-    return estimated.inflate(variance, support, tolerance), support >= fewest
+        support = weights @ _scatter(sites)[1]
+        variance, believed = (
+            variance * (1 + estimated.NORMAL_CAUTION / np.maximum(support, 1)) ** 2,
+            support >= 3,
+        )
+    else:
+        support = weights @ streams.size
+        varied = weights @ np.where(streams.tied, (streams.scatter > 0) | (streams.size == 1), streams.size)
+        variance = estimated.inflate(variance, support, 0)
+        believed = support >= estimated.fewest(problem, varied < DIFFERING, 2)
+    return sites.take(believed), variance[believed]
+
+
+def _bernoulli_variance(streams: Moments, low: float, width: float) -> Array:
+    """p(1 − p), with each site's p shrunk towards its neighbours' by the weight of five rare outcomes."""
+    wins, weights = np.clip((streams.mean - low) / width, 0, 1) * streams.size, nearby(len(streams.size)) ** 2
+    local = (weights @ wins + 0.5) / (weights @ streams.size + 1)
+    prior = 5 / np.minimum(local, 1 - local)
+    share = (wins + local * prior) / (streams.size + prior)
+    return np.asarray(share * (1 - share) * width**2)
 
 
 def _scatter(sites: Sites) -> tuple[Array, Array]:

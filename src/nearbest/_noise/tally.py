@@ -10,6 +10,8 @@ import numpy as np
 
 from nearbest._problem.spaces import Array, Point
 
+FIRST_SNAPSHOT = 17
+SNAPSHOT_GROWTH = 1.25
 DIFFERING = 10  # outcomes are "tied" while fewer than this differ from the commonest value
 
 
@@ -27,6 +29,13 @@ class Moments(NamedTuple):
     @property
     def variance(self) -> Array:
         return np.asarray(self.scatter / np.maximum(self.size - 1, 1))
+
+
+class Snapshot(NamedTuple):
+    """The tried points in rising order, and their moments."""
+
+    points: Array
+    streams: Moments
 
 
 @dataclass(slots=True)
@@ -88,6 +97,9 @@ class Tally:
     def __init__(self) -> None:
         self.trials = 0
         self.excluded: set[Point] = set()
+        self.history: list[Snapshot] = []
+        self._next_snapshot = math.inf
+        self._last_point: Point | None = None
         self._streams: dict[Point, _Stream] = {}
         self._blocks: dict[tuple[Point, ...], list[Array]] = {}
 
@@ -95,6 +107,17 @@ class Tally:
     def version(self) -> tuple[int, int]:
         """Changes whenever the contents do."""
         return self.trials, len(self.excluded)
+
+    def keep_history(self) -> None:
+        """Take snapshots from now on, each before the outcomes of another point once the trials have grown.
+
+        When they fall does not depend on how the outcomes were grouped, so a replay takes the same ones.
+        """
+        self._next_snapshot = FIRST_SNAPSHOT
+
+    def snapshot(self) -> Snapshot:
+        points = self.points()
+        return Snapshot(np.array(points), self.moments(points))
 
     def add(self, point: Point, values: Sequence[float]) -> None:
         """Outcomes in the order in which they were run."""
@@ -145,6 +168,10 @@ class Tally:
         return correlated / math.sqrt(max(sum(s.steps for s in streams), 1))
 
     def _stream(self, point: Point) -> _Stream:
+        if point != self._last_point and self.trials >= self._next_snapshot:
+            self.history.append(self.snapshot())
+            self._next_snapshot = self.trials * SNAPSHOT_GROWTH
+        self._last_point = point
         if point not in self._streams:
             self._streams[point] = _Stream(values=Counter())
         return self._streams[point]

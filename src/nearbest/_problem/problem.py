@@ -70,6 +70,10 @@ class Problem:
         return (self.limits[1] - self.limits[0]) / 2 if self.limits else None
 
     @property
+    def lipschitz(self) -> float | None:
+        return self.shape.lipschitz if isinstance(self.shape, Curved) else None
+
+    @property
     def peak(self) -> float | None:
         """`best_mean` as the mathematics sees it."""
         return None if self.best_mean is None else self.sign * self.best_mean

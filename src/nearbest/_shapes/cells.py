@@ -20,20 +20,34 @@ class Cell(NamedTuple):
         return [Cell(self.start, middle), Cell(middle, self.stop)]
 
 
-def cover(space: Space, sites: Sites) -> list[Cell]:
-    """Cells that hold every setting of the space."""
-    if not isinstance(space, Options) or np.any(sites.first < sites.last):
+def cover(space: Space, sites: Sites, focus: Cell) -> list[Cell]:
+    """Cells that hold every setting of the space: fine ones over `focus`, and one for each side beyond."""
+    cells = _fine_cells(space, sites)
+    inner = [cell for cell in cells if cell.stop >= focus.start and cell.start <= focus.stop] or cells
+    first, last = cells.index(inner[0]), cells.index(inner[-1])
+    tails = [Cell(part[0].start, part[-1].stop) for part in (cells[:first], cells[last + 1 :]) if part]
+    return sorted(cells[first : last + 1] + tails)
+
+
+def _fine_cells(space: Space, sites: Sites) -> list[Cell]:
+    if not isinstance(space, Options) or sites.binned:
         edges = np.unique([0, *sites.first, space.span]).tolist()
         return list(map(Cell, edges, edges[1:]))
     points = np.concatenate([[-1], sites.points, [space.size]])
     between = np.diff(points) - 1
     wide = between > _SPARSE
-    starts = space.places(np.clip(points[:-1] + ~wide, 0, space.size - 1))
-    stops = space.places(np.clip(points[1:] - ~wide, 0, space.size - 1))
+    starts = space.places(np.clip(points[:-1] + ~wide, 0, space.size - 1))[between > 0].tolist()
+    stops = space.places(np.clip(points[1:] - ~wide, 0, space.size - 1))[between > 0].tolist()
     alone = sites.place[~(wide[:-1] | wide[1:])].tolist()
-    return sorted(
-        [*map(Cell, starts[between > 0].tolist(), stops[between > 0].tolist()), *map(Cell, alone, alone)]
-    )
+    return sorted([*map(Cell, starts, stops), *map(Cell, alone, alone)])
+
+
+def peak_claim(sites: Sites, cell: Cell, floor: Array, lipschitz: float | None, peak: float | None) -> Claim:
+    """That the peak lies in `cell`, s above the pick, whose mean is at least `floor @ f`. `peak` is its known height."""
+    rows, offsets = ceilings(sites, cell, lipschitz)
+    if peak is None:
+        return Claim(rows - floor, offsets)
+    return Claim(np.vstack([rows - floor, -floor]), np.append(offsets, peak))
 
 
 def ceilings(sites: Sites, cell: Cell, lipschitz: float | None) -> Claim:

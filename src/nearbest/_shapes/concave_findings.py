@@ -1,31 +1,36 @@
 """All that a concave certificate can say beyond yes or no. It takes many more solves, so it waits for a result."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from nearbest._noise.levels import mean_bounds, share_of_each
-from nearbest._problem.assumptions import Normal
+from nearbest._noise.tally import Tally
+from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
 from nearbest._result.assessment import Assessment, Band, Estimate
-from nearbest._shapes.cells import Cell
 from nearbest._shapes.concave import Concave
+from nearbest._shapes.outline import Outline
 
 _BAND = 81  # places in a picture of the curve
 
 
-def assess(standing: Concave) -> Assessment:
-    problem, table = standing.problem, _table(standing)
-    low, high = _bounds(standing, problem.space.places([standing.pick]))
-    estimate = standing.origin + float(standing.fit @ standing.floor)
+def assess(standings: Sequence[Concave]) -> Assessment:
+    """The findings of whichever standing proves the most."""
+    gaps = [standing.yardstick.express(_shortfall(standing)) for standing in standings]
+    standing = standings[int(np.argmin(gaps))]
+    problem, outline, table = standing.problem, standing.outline, _table(standing)
+    low, high = _bounds(standing, np.array([standing.place]))
+    estimate = outline.origin + float(np.interp(standing.place, outline.sites.place, outline.fit))
     first, last = region = _region(standing)
     return Assessment(
         pick=standing.pick,
         estimate=estimate,
         interval=(min(float(low[0]), estimate), max(float(high[0]), estimate)),
-        certified=standing.certified,
-        gap=standing.yardstick.express(shortfall(standing)),
-        exact=problem.noise is not None and not isinstance(problem.noise, Normal),
+        certified=min(gaps) <= problem.tolerance.size,
+        gap=min(gaps),
+        exact=problem.sigma is not None,
         contenders=[row.point for row in table if first <= row.point <= last],
         region=region,
         table=table,
@@ -33,88 +38,85 @@ def assess(standing: Concave) -> Assessment:
     )
 
 
-def sketch(standing: Concave) -> Assessment:
-    """A pick with no claim, for when the trials are too few to trust their noise."""
-    first, last = standing.problem.space.nearest([0, 1]).tolist()
+def sketch(problem: Problem, tally: Tally, outline: Outline) -> Assessment:
+    """A pick with no claim, for when the trials are too few to give evidence."""
+    first, last = problem.space.nearest([0, 1]).tolist()
     return Assessment(
-        pick=standing.pick,
-        estimate=standing.origin + float(standing.fit @ standing.floor),
-        exact=False,
-        contenders=standing.tally.points(),
+        pick=outline.sites.points[outline.leader].item(),
+        estimate=outline.origin + float(outline.fit[outline.leader]),
+        exact=problem.sigma is not None,
+        contenders=tally.points(),
         region=(first, last),
-        table=_plain_table(standing),
+        table=_plain_table(tally),
     )
 
 
-def shortfall(standing: Concave) -> float:
+def _shortfall(standing: Concave) -> float:
     """The most by which a curve that the evidence allows rises above the pick."""
     if standing.empty:
         return math.inf
     halves = [standing.claim(half) for cell in standing.cells for half in cell.halves()]
-    tight = standing.solver.highest(halves, rounds=5).reshape(-1, 2).max(axis=1)
-    return max(float(np.minimum(tight, standing.verdicts.bound).max()), 0.0)
+    tight = standing.highest(halves, rounds=5).reshape(-1, 2).max(axis=1)
+    return max(float(np.minimum(tight, standing.tests[0]).max()), 0.0)
 
 
 def _region(standing: Concave) -> tuple[Point, Point]:
     """The stretch of the cells in which the peak is not ruled out."""
     space = standing.problem.space
-    bounds = standing.solver.solve([standing.claim(cell) for cell in standing.cells], 0.0).bound
-    here = float(space.places(standing.pick))
-    possible = [
-        cell for cell, bound in zip(standing.cells, bounds, strict=True) if bound >= 0 or standing.empty
-    ]
-    ends = np.array([Cell(here, here), *possible])
+    bounds = standing.bound(standing.solver.solve([standing.claim(cell) for cell in standing.cells], 0.0))
+    ends = np.append(np.array(standing.cells)[(bounds >= 0) | standing.empty], standing.place)
     first, last = space.nearest(np.array([ends.min(), ends.max()]) / space.span).tolist()
     return min(first, standing.pick), max(last, standing.pick)
 
 
 def _bounds(standing: Concave, places: Array) -> tuple[Array, Array]:
-    """Bounds on the curve. Blocks show only differences, so there the level is bounded by the pick's own outcomes."""
+    """Bounds on the curve. Blocks show only differences, so there the level is bounded by one site's outcomes."""
     problem = standing.problem
     pairs = [standing.mean_claims(where) for where in places.tolist()]
-    if standing.empty:
+    if standing.empty or not pairs:
         return np.full(len(places), -math.inf), np.full(len(places), math.inf)
     low = high = standing.origin
     if problem.paired:
-        leader = np.eye(len(standing.mean))[standing.leader]
+        anchor = int(np.argmax(standing.sites.streams.size))
+        leader = np.eye(len(standing.mean))[anchor]
         pairs = [
             [below._replace(rows=below.rows + leader), above._replace(rows=above.rows - leader)]
             for below, above in pairs
         ]
         error = problem.delta * share_of_each(problem, len(standing.tally.points())) / 2
         low, high = (
-            float(end[0])
-            for end in mean_bounds(problem, standing.sites.streams.take([standing.leader]), error)
+            float(end[0]) for end in mean_bounds(problem, standing.sites.streams.take([anchor]), error)
         )
-    below, above = (
-        standing.solver.highest([claim for pair in pairs for claim in pair], rounds=3).reshape(-1, 2).T
-    )
+    below, above = standing.highest([claim for pair in pairs for claim in pair]).reshape(-1, 2).T
     least, most = sorted(problem.sign * limit for limit in problem.limits or (-math.inf, math.inf))
     return np.maximum(low - below, least), np.minimum(high + above, most)
 
 
-def _plain_table(standing: Concave) -> list[Estimate]:
-    points = standing.tally.points()
-    streams = standing.tally.moments(points)
-    return list(map(Estimate, points, streams.size.astype(int).tolist(), streams.mean.tolist()))
+def _plain_table(tally: Tally) -> list[Estimate]:
+    points, streams = tally.snapshot()
+    return list(map(Estimate, points.tolist(), streams.size.astype(int).tolist(), streams.mean.tolist()))
 
 
 def _table(standing: Concave) -> list[Estimate]:
     """A row for every tried setting. Those that are sites of their own have bounds."""
-    rows, sites = {row.point: row for row in _plain_table(standing)}, standing.sites
+    rows, sites = {row.point: row for row in _plain_table(standing.tally)}, standing.sites
     alone = sites.first == sites.last
     low, high = _bounds(standing, sites.place[alone])
     columns = (sites.points[alone], standing.evidence.mean[alone], low, high)
     for point, mean, least, most in zip(*(column.tolist() for column in columns), strict=True):
         if point in rows:
-            rows[point] = rows[point]._replace(mean=mean, low=least, high=most)
+            rows[point] = rows[point]._replace(
+                mean=mean if standing.problem.paired else rows[point].mean, low=least, high=most
+            )
     return list(rows.values())
 
 
 def _band(standing: Concave) -> Band:
-    space, sites = standing.problem.space, standing.sites
+    space, sites = standing.problem.space, standing.outline.sites
     points = np.unique(np.concatenate([space.nearest(np.linspace(0, 1, _BAND)), sites.points]))
     places = space.places(points)
     return Band(
-        points, standing.origin + np.interp(places, sites.place, standing.fit), *_bounds(standing, places)
+        points,
+        standing.origin + np.interp(places, sites.place, standing.outline.fit),
+        *_bounds(standing, places),
     )

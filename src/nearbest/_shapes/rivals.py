@@ -6,13 +6,12 @@ multipliers are used. Any nonnegative multipliers give a true bound on s, so a p
 and never the guarantee.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import nnls
 
-from nearbest._noise.curves import CurveEvidence
 from nearbest._problem.spaces import Array
 
 
@@ -21,13 +20,22 @@ class Claim(NamedTuple):
     offsets: Array
 
 
-class Verdicts(NamedTuple):
-    """Each field has an entry, or a row, for each claim."""
+class Rivals(NamedTuple):
+    """Each field has an entry, or a row, for each claim.
 
-    bound: Array  # on s; inf if there is none
+    Every concave f that meets the claim has weights·(f − mean) + at_data ≥ stake·s.
+    """
+
+    weights: Array
+    at_data: Array
+    stake: Array
     misfit: Array  # half the rival's squared distance from the data
-    weights: Array  # the contrast y that separates the data from the claim
-    rival: Array  # less the data's means
+    shift: Array  # the rival, less the data
+
+    def bound(self, radius: Array) -> Array:
+        """The most that s can be, if weights·(f − mean) is at most `radius`; −inf if no f is left at all."""
+        reach, staked = self.at_data + radius, self.stake > 1e-12
+        return np.where(staked, reach / np.maximum(self.stake, 1e-12), np.where(reach < 0, -np.inf, np.inf))
 
 
 def concavity(place: Array, lipschitz: float | None) -> Claim:
@@ -44,51 +52,43 @@ def concavity(place: Array, lipschitz: float | None) -> Claim:
 
 
 class Solver:
-    """Searches with one `metric`, and bounds with the whole of the evidence. `mean` is the data, about any origin."""
+    """Finds rivals by their distance from `mean`, in the geometry of the covariance `metric`."""
 
-    def __init__(self, evidence: CurveEvidence, mean: Array, shape: Claim, metric: Array, bar: float) -> None:
-        self.evidence, self.mean, self.shape, self.bar = evidence, mean, shape, bar
+    def __init__(self, mean: Array, shape: Claim, metric: Array) -> None:
+        self.mean, self._shape = mean, shape
         diagonal = np.diag(metric)
-        self.metric = metric + np.diag(1e-9 * diagonal + 1e-12 * diagonal.max() + 1e-290)
+        self.metric = metric + np.diag(1e-9 * np.where(diagonal > 0, diagonal, diagonal.max()) + 1e-290)
         self._root = np.linalg.cholesky(self.metric)
         self._slack = shape.rows @ mean + shape.offsets
         self._columns, self._norms = _columns(shape.rows @ self._root, self._slack)
-        self._target = np.zeros(len(mean) + 1)
-        self._target[-1] = 1
+        self._target = np.append(np.zeros(len(mean)), 1)
 
-    def solve(self, claims: Sequence[Claim], levels: Array | float) -> Verdicts:
+    def solve(self, claims: Sequence[Claim], levels: Array | float) -> Rivals:
         """Test each claim at its level of s."""
         rows = np.concatenate([claim.rows for claim in claims])
-        owner = np.repeat(np.arange(len(claims)), [len(claim.rows) for claim in claims])
         value = rows @ self.mean + np.concatenate([claim.offsets for claim in claims])
-        levels = np.broadcast_to(levels, len(claims))
-        columns, norms = _columns(rows @ self._root, value - levels[owner])
-        base, own, start = np.zeros((len(claims), len(self._slack))), np.zeros((len(claims), len(rows))), 0
+        levels = levels + np.zeros(len(claims))
+        columns, norms = _columns(rows @ self._root, value - np.repeat(levels, [len(c.rows) for c in claims]))
+        fixed, start = len(self._slack), 0
+        base, own = np.zeros((len(claims), fixed)), np.zeros((len(claims), len(rows)))
         for index, claim in enumerate(claims):
             mine = slice(start, start := start + len(claim.rows))
             found = _multipliers(np.concatenate([self._columns, columns[mine]]), self._target)
-            base[index], own[index, mine] = found[: base.shape[1]], found[base.shape[1] :]
+            base[index], own[index, mine] = found[:fixed], found[fixed:]
         base, own = base / self._norms, own / norms
-        scale = np.maximum(np.maximum(base.max(axis=1, initial=0), own.max(axis=1, initial=0)), 1e-300)[
-            :, None
-        ]
-        base, own = base / scale, own / scale
-        weights, stake = base @ self.shape.rows + own @ rows, own.sum(axis=1)
-        # Summing the conditions with these multipliers gives y·(f − mean) + at_data ≥ stake · s.
+        largest = np.maximum(base.max(axis=1, initial=1e-300), own.max(axis=1, initial=0))[:, None]
+        base, own = base / largest, own / largest
+        weights, stake = base @ self._shape.rows + own @ rows, own.sum(axis=1)
         at_data = base @ self._slack + own @ value
-        reach = at_data + self.evidence.radius(weights, self.bar)
-        bound = np.where(
-            stake > 1e-12, reach / np.maximum(stake, 1e-12), np.where(reach < 0, -np.inf, np.inf)
-        )
         pushed, needed = weights @ self.metric, np.maximum(stake * levels - at_data, 0)
         step = needed / np.maximum((pushed * weights).sum(axis=1), 1e-18 * needed**2 + 1e-300)
-        return Verdicts(bound, step * needed / 2, weights * step[:, None], pushed * step[:, None])
+        return Rivals(weights, at_data, stake, step * needed / 2, pushed * step[:, None])
 
-    def project(self) -> Verdicts:
-        """The concave curve closest to the data. Its bound is −inf if the evidence rejects every one."""
-        return self.solve([Claim(np.zeros((0, len(self.mean))), np.zeros(0))], 0.0)
+    def project(self) -> Rivals:
+        """The concave curve closest to the data."""
+        return self.solve([no_claim(len(self.mean))], 0.0)
 
-    def highest(self, claims: Sequence[Claim], rounds: int = 4) -> Array:
+    def highest(self, claims: Sequence[Claim], radius: Callable[[Array], Array], rounds: int) -> Array:
         """A tight bound on s for each claim. Each round tests at the last bound, as in Newton's method."""
         bounds, levels, strides = np.full((3, len(claims)), np.inf)
         for index, (rows, offsets) in enumerate(claims):
@@ -98,11 +98,15 @@ class Solver:
             bounds[index] = np.min(offsets[~rows.any(axis=1)], initial=np.inf)  # conditions that need no data
         which = np.flatnonzero(np.isfinite(levels))
         for _ in range(rounds if which.size else 0):
-            found = self.solve([claims[i] for i in which], levels[which]).bound
-            bounds[which] = np.minimum(bounds[which], found)
+            found = self.solve([claims[i] for i in which], levels[which])
+            bounds[which] = np.minimum(bounds[which], found.bound(radius(found.weights)))
             strides *= 4
             levels = np.where(np.isfinite(bounds), bounds, levels + strides)
         return np.asarray(bounds)
+
+
+def no_claim(sites: int) -> Claim:
+    return Claim(np.zeros((0, sites)), np.zeros(0))
 
 
 def _columns(whitened: Array, slack: Array) -> tuple[Array, Array]:

@@ -18,6 +18,8 @@ from nearbest._result.assessment import Assessment, Estimate
 
 LOYALTY = 0.6  # standard errors by which a well-tried leader is preferred to a lucky newcomer
 CHECK_LEVEL = 0.01  # the most that a true assumption risks being refuted
+BEST_MEAN_BEATEN = "Some setting is better than the best_mean given. Correct it, or leave it out."
+BEST_MEAN_UNMET = "No setting is as good as the best_mean given. Correct it, or leave it out."
 
 
 def spendable(problem: Problem, tally: Tally) -> float:
@@ -94,9 +96,9 @@ class Unordered:
             return None
         low, high = self._bounds(min(self.problem.delta, CHECK_LEVEL))
         if low.max() > peak:
-            return "Some setting is better than the best_mean given. Correct it, or leave it out."
+            return BEST_MEAN_BEATEN
         if not self.untried and high[[self.leader, *self.rivals]].max() < peak:
-            return "No setting is as good as the best_mean given. Correct it, or leave it out."
+            return BEST_MEAN_UNMET
         return None
 
     @cached_property
