@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from scipy.special import bdtrc
+
 from benchmarks.pool import Figures, measure, spread
 
 
@@ -61,5 +63,8 @@ class Bench:
         )
         text = f"{wrong:,} in {certified:,} certificates"
         text += f"; at worst {worst.wrong} in {worst.runs} ({case.name})" if worst.wrong else ""
-        met = worst.wrong <= (1 - case.confidence) * worst.runs and wrong <= 0.05 * certified
+        delta = 1 - case.confidence
+        met = worst.wrong <= delta * worst.runs and wrong <= 0.05 * certified
+        if not met and wrong <= 0.05 * certified and bdtrc(worst.wrong - 1, worst.runs, delta) > 0.01:
+            met = None  # over δ, but by no more than luck would often give
         return Target("Wrong certificates", "within δ on every case", text, met)

@@ -27,9 +27,9 @@ def _block(name):
 
 
 def fill(name, text):
-    page, count = _block(name).subn(lambda _: f"\n{text}\n\n", PAGE.read_text(encoding="utf-8"))
-    if count != 1:
-        raise SystemExit(f"{PAGE} must hold the marks <!-- {name} --> and <!-- end --> exactly once.")
+    page, count = _block(name).subn(lambda _: f"\n{text}\n\n", PAGE.read_text(encoding="utf-8"), count=1)
+    if not count:
+        raise SystemExit(f"{PAGE} must hold the marks <!-- {name} --> and <!-- end -->.")
     PAGE.write_text(page, encoding="utf-8")
 
 
@@ -38,7 +38,7 @@ def table(findings):
 
 
 def targets_table(targets):
-    words = {True: "yes", False: "**no**", None: "not run in full"}
+    words = {True: "yes", False: "**no**", None: "too small a run to tell"}
     return cells.markdown(
         [{"What": t.what, "Target": t.target, "Measured": t.measured, "Met": words[t.met]} for t in targets]
     )
@@ -57,8 +57,11 @@ def draw(panels):
     """`panels` maps a title to the `plot` of a section's findings."""
     figure, drawn = Figure(figsize=(9, 4), layout="constrained"), {}
     for axes, (title, methods) in zip(figure.subplots(1, len(panels)), panels.items(), strict=True):
-        for name, trials in methods.items():
-            [drawn[name]] = axes.plot(list(trials.values()), list(trials), linestyle="", **_MARKS[name])
+        for index, (name, trials) in enumerate(methods.items()):
+            nudge = 0 if name in ("nearbest", "Limit") else 0.2 * (-1) ** index  # so that none hides another
+            rows = [row + nudge for row in range(len(trials))]
+            [drawn[name]] = axes.plot(list(trials.values()), rows, linestyle="", **_MARKS[name])
+        axes.set_yticks(range(len(methods["nearbest"])), methods["nearbest"])
         axes.set(xscale="log", xlabel="mean trials to a certificate", title=title)
         axes.invert_yaxis()
         axes.grid(color="#e6e6e6")

@@ -73,12 +73,12 @@ def test_a_long_range_has_the_limit_of_its_peak():
 
 def test_a_partial_run_keeps_the_other_targets_on_the_page(tmp_path, monkeypatch):
     monkeypatch.setattr(page, "PAGE", tmp_path / "page.md")
-    page.PAGE.write_text("Before\n<!-- targets -->\n<!-- end -->\nAfter")
+    page.PAGE.write_text("Before\n<!-- targets -->\n<!-- end -->\nAfter <!-- end -->")
     page.fill_targets([Target("Trials", "few", "old", False), Target("Memory", "little", "kept", True)])
     page.fill_targets([Target("Trials", "few", "new", True)])
     assert [line for line in page.PAGE.read_text().splitlines() if line][4:] == [
         "| Trials | few | new | yes |",
         "| Memory | little | kept | yes |",
         "<!-- end -->",
-        "After",
+        "After <!-- end -->",
     ]

@@ -34,7 +34,7 @@ def _many_trials(name, budget):
 
 
 def scale(bench):
-    size = 10_000 if bench.quick else 100_000
+    size, budget = (3000, 5000) if bench.quick else (100_000, 50_000)
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn"), max_tasks_per_child=1) as fresh:
         pairs = {"options": list(fresh.map(_many_options, (size // 10, size)))}
     rows = [
@@ -42,7 +42,9 @@ def scale(bench):
         for count, figures in zip((size // 10, size), pairs["options"], strict=True)
     ]
     for name in ("equal10", "parabola"):
-        pairs[f"trials ({name})"] = pair = spread([partial(_many_trials, name, n) for n in (size, 10 * size)])
+        pairs[f"trials ({name})"] = pair = spread(
+            [partial(_many_trials, name, n) for n in (budget, 10 * budget)]
+        )
         rows += [{"Work": f"{name}, one trial a call", **_cells(*figures)} for figures in pair]
     growth = {name: large[1] / small[1] for name, (small, large) in pairs.items()}
     memory = pairs["options"][1][2]

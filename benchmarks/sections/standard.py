@@ -8,7 +8,7 @@ from benchmarks.limit import limits
 from benchmarks.opponents import fixed_sample, kim_nelson, track_and_stop
 from benchmarks.pool import Figures, geometric_mean
 
-CURVE_RUNS, LIST_RUNS, HILL_RUNS, CLASSIC_RUNS, OPPONENT_RUNS = 50, 100, 30, 30, 400
+CURVE_RUNS, LIST_RUNS, HILL_RUNS, CLASSIC_RUNS, OPPONENT_RUNS = 50, 100, 50, 30, 400
 
 
 def _compare(listed, ours, opponents, caption):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # How often the gap is worked out again. Many of a study's looks come before there is any gap.
 _STUDY_LOOKS, _LOG_LOOKS = 40, 12
+_MOST_REPLAYED = 200_000  # trials of a paired log in any earlier look
 
 
 class Story(NamedTuple):
@@ -65,8 +66,8 @@ def _gaps(hearing: "Hearing") -> list[tuple[int, float]]:
         return []
     random = np.random.default_rng(0)
     blocks = [(indices, random.permutation(outcomes)) for indices, outcomes in log.blocks or ()]
-    gaps = []
-    for share in np.geomspace(0.02, 1, _LOG_LOOKS, endpoint=False):
+    most, gaps = min(_MOST_REPLAYED / log.trials, 1) if blocks else 1, []
+    for share in most * np.geomspace(0.02, 1, _LOG_LOOKS, endpoint=False):
         tally = Tally()
         for indices, outcomes in blocks:
             if size := round(share * len(outcomes)):
