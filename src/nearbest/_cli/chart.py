@@ -66,6 +66,8 @@ def _bar(row: Row, start: float, end: float, cells: int) -> str:
     def cell(value: float) -> int:
         return round((min(max(value, start), end) - start) / (end - start or 1) * (cells - 1))
 
+    if math.isinf(row.low) and math.isinf(row.high):
+        return f"{' ' * cell(row.mean)}●".ljust(cells)
     first, last = cell(row.low), cell(row.high)
     marks = ["─" if first <= index <= last else " " for index in range(cells)]
     marks[first] = "‹" if row.low < start else "├"
