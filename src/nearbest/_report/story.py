@@ -1,6 +1,7 @@
 """Gather all that a report tells, from a study file or from a log."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,14 +12,14 @@ from nearbest._noise.tally import Tally
 from nearbest._report.charts.course import Course
 from nearbest._result.notation import Notation
 from nearbest._result.result import Result
+from nearbest._store.journal import Journal
 from nearbest._study.history import checkpoints, records
-from nearbest._study.study import Study
+from nearbest._study.keeper import Keeper
 
 if TYPE_CHECKING:
     from nearbest._logs.judge import Hearing
 
-# How often the gap is worked out again. Many of a study's looks come before there is any gap.
-_STUDY_LOOKS, _LOG_LOOKS = 40, 12
+_LOOKS = 12  # moments at which the gap is worked out again; a study with few settings can afford more
 _MOST_REPLAYED = 200_000  # trials of a paired log in any earlier look
 
 
@@ -32,9 +33,11 @@ class Story(NamedTuple):
 
 
 def of_study(path: Path) -> Story:
-    with Study.load(path) as study:
-        facts = study._facts
-    *earlier, result = checkpoints(path, _STUDY_LOOKS)
+    with closing(Journal(path)) as journal:
+        keeper = Keeper.load(journal)
+    facts, problem = keeper.facts, keeper.state.problem
+    many = problem.shape is None and (problem.space.size or 0) > 500
+    *earlier, result = checkpoints(path, _LOOKS if many else 3 * _LOOKS)
     numbers: dict[str, int] = {}
     single = [
         (numbers.setdefault(repr(record.label), len(numbers)), record.outcome)
@@ -67,7 +70,7 @@ def _gaps(hearing: "Hearing") -> list[tuple[int, float]]:
     random = np.random.default_rng(0)
     blocks = [(indices, random.permutation(outcomes)) for indices, outcomes in log.blocks or ()]
     most, gaps = min(_MOST_REPLAYED / log.trials, 1) if blocks else 1, []
-    for share in most * np.geomspace(0.02, 1, _LOG_LOOKS, endpoint=False):
+    for share in most * np.geomspace(0.02, 1, _LOOKS, endpoint=False):
         tally = Tally()
         for indices, outcomes in blocks:
             if size := round(share * len(outcomes)):

@@ -50,7 +50,8 @@ class Knob:
         if scene.assessment.band is None or scene.assessment.refuted:
             return None
         band = scene.assessment.band()
-        fit, *edges = scene.problem.sign * np.array([band.fit, band.low, band.high]) / scene.scale
+        known = np.where(np.isfinite(band.low), band.fit, np.nan)  # past the evidence, a fit means nothing
+        fit, *edges = scene.problem.sign * np.array([known, band.low, band.high]) / scene.scale
         edges = np.maximum(edges[:: scene.problem.sign], scene.floor).tolist()
         return np.array([self.place(band.points, scene), fit, *edges])
 
@@ -106,11 +107,12 @@ class Knob:
         """Room for the fit, the well-tried means, and the narrower half of the band or of the intervals."""
         scene = self.scene
         fit, low, high = scene.means[seen], scene.lows[seen], scene.highs[seen]
-        solid = fit[scene.counts[seen] >= min(10, scene.counts[seen].max())]
+        solid = scene.counts[seen] >= min(10, scene.counts[seen].max())
         if self._band is not None and np.any(inside := x.clip(self._band[0]) == self._band[0]):
-            _, fit, low, high = self._band[:, inside]
+            at, fit, low, high = self._band[:, inside]
+            solid |= np.isnan(np.interp(self.at[seen], at, fit))  # where there is no fit, only the means tell
         narrow = high - low <= np.sort(high - low)[len(fit) // 2]
-        return Axis.around(scene.outcome, np.r_[fit, low[narrow], high[narrow], solid])
+        return Axis.around(scene.outcome, np.r_[fit, low[narrow], high[narrow], scene.means[seen[solid]]])
 
     def _stretch(self, x: Axis, y: Axis) -> list[Mark]:
         """The region that could hold the best: a faint shade, on a bar along the axis."""
