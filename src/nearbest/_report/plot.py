@@ -55,6 +55,9 @@ def _draw(axes: "Axes", mark: Mark) -> None:
         drawn = [axes.scatter(x, y, s=size**2, linewidths=0, zorder=3)]
     elif mark.kind == "area":
         drawn = axes.fill(x, y, linewidth=0)
+    elif mark.kind == "floor":
+        foot = axes.get_xaxis_transform()
+        drawn = axes.plot(x, [0, 0], transform=foot, linewidth=float(size), solid_capstyle="butt")
     else:
         drawn = axes.plot(
             x, y, "--" if mark.kind == "dashes" else "-", linewidth=float(size), solid_capstyle="butt"

@@ -119,6 +119,7 @@ def _legend(chart: Chart) -> Iterator[str]:
 _SAMPLES: dict[str, tuple[ArrayLike, ArrayLike, float]] = {
     "dots": ([9], [12], 9),
     "line": ([0, 16], [12, 12], 2),
+    "floor": ([0, 16], [12, 12], 9),
     "strokes": ([[0], [16]], [[12], [12]], 10),
     "area": ([0, 16, 16, 0], [6, 6, 18, 18], 0),
 }

@@ -122,7 +122,7 @@ class Knob:
         if ends[0] == ends[1]:  # a stretch of one setting still needs a width
             ends = ends * [0.97, 1.03] if x.log else ends + np.array([-0.006, 0.006]) * (x.high - x.low)
         shade = replace(ribbon(ends, np.full(2, y.low), np.full(2, y.high), GREEN, ""), opacity=0.06)
-        return [shade, Mark("strokes", ends[:, None], [[y.low]] * 2, GREEN, "could still be best", size=9)]
+        return [shade, Mark("floor", ends, [y.low] * 2, GREEN, "could still be best", size=9)]
 
     def _pick(self, y: Axis) -> list[Mark]:
         pick = self.scene.assessment.pick
