@@ -44,8 +44,8 @@ class Mark:
     """`x` and `y` hold a place for each dot, or the corners of a line or an area.
 
     For strokes they hold two rows: where each starts and where it ends. `size` is a dot's diameter or a
-    line's width, in pixels. `tips` describe the dots or strokes, one each. A floor is a line along the foot of
-    the picture, which stays there if a user of Matplotlib changes the limits.
+    line's width, in pixels. `tips` describe the dots or strokes, one each. A floor is a line along the
+    foot of the picture, which stays there if a user of Matplotlib changes the limits.
     """
 
     kind: Literal["dots", "line", "dashes", "strokes", "area", "floor"]
