@@ -65,7 +65,7 @@ class Sheet:
         knobs = [column for knob in settings.knobs if (column := table.find(knob))]
         self._setting = [setting] if setting else knobs if len(knobs) == len(settings.knobs) else []
         if not self._setting:  # beside a setting, `id` is as likely a visitor's
-            found["request"] = found["request"] or table.find("id")
+            found["request"] = found.get("request") or table.find("id")
         if unrequested:
             found["request"] = None
         if not found.get("request"):
@@ -163,9 +163,11 @@ def _told(row: dict[str, Any], *, alone: bool) -> list[Any] | Summary | str | No
 def _listed(text: str) -> list[Any] | None:
     try:
         outcomes = json.loads(text)
-    except (ValueError, RecursionError):
-        raise DataError(f"{text!r:.60} is not a list of outcomes. Write it as [1.5, 2, 0.25].") from None
-    return (outcomes or None) if isinstance(outcomes, list) else [outcomes]
+        return [
+            float(outcome) for outcome in (outcomes if isinstance(outcomes, list) else [outcomes])
+        ] or None
+    except (ValueError, TypeError, OverflowError, RecursionError):
+        raise DataError(f"{text!r:.60} is not a list of numbers. Write it as [1.5, 2, 0.25].") from None
 
 
 def _summary(row: dict[str, Any], count: int | None) -> Summary | None:

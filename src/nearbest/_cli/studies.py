@@ -257,10 +257,10 @@ def _show(study: "Study", as_json: bool) -> str:
     """Print the verdict, and return its reason."""
     result, ledger = study.result(), study._keeper.state.ledger
     output.show(result, as_json=as_json, notation=Notation.of(study._facts), occasion=_occasion(study))
-    waiting = ledger.asked - ledger.answered - ledger.owed
-    if waiting and "command" not in study._facts:
+    waiting = ledger.uncounted().total() - ledger.owed
+    if waiting > 0 and "command" not in study._facts:
         output.warn(
-            f"Outcomes count in the order asked, so {counted(waiting, 'later trial')} must wait "
+            f"Outcomes count in the order asked, so {counted(waiting, 'told trial')} must wait "
             f"until request {next(ledger.spans()).request} is answered."
         )
     return result.reason

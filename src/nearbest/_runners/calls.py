@@ -7,6 +7,7 @@ from typing import Any
 
 from nearbest._problem.errors import OutcomeError, StorageError, TrialError, UsageTypeError
 from nearbest._problem.problem import Problem
+from nearbest._result.notation import counted
 from nearbest._study import answers
 from nearbest._study.answers import Answer, Failure
 from nearbest._study.ledger import Span
@@ -107,7 +108,5 @@ def _screen(problem: Problem, span: Span, value: object) -> list[Answer]:
     count = sum(map(answers.size_of, screened))
     if count == span.size:
         return screened
-    cause = (
-        f"It was asked for {span.size:,} outcomes and returned {count:,}. Return as many as it is asked for."
-    )
+    cause = f"It was asked for {counted(span.size, 'outcome')} and returned {count:,}. Return as many."
     return [Failure(cause, span.size, fatal=True, error=OutcomeError(cause))]

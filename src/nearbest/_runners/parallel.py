@@ -99,7 +99,7 @@ class _Run:
 
     def _submit_open(self) -> None:
         state = self._study._keeper.state
-        while len(self._running) < 2 * self._pool.count:
+        while len(self._running) < 2 * self._pool.most:
             most = self._call_size
             if state.room is not None:
                 most = min(most, state.room - sum(span.size for span in self._running.values()))

@@ -1,8 +1,10 @@
 """Executors: the caller's own, and those that the command line makes."""
 
+import math
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Self
 
 from nearbest._problem.checks import whole
@@ -12,6 +14,7 @@ ASSUMED_WORKERS = 16  # of an executor that does not say
 MOST_JOBS = 4096
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 120
+_REMEASURE = 2.0  # seconds
 
 
 def check_executor(executor: object, workers: object) -> None:
@@ -32,6 +35,16 @@ class Workers:
     def __init__(self, executor: Executor, count: int | None) -> None:
         self.count = int(count or _size(executor) or ASSUMED_WORKERS)
         self._given = self._executor = executor
+        self._most, self._measured = self.count, math.inf if count else time.monotonic()
+
+    @property
+    def most(self) -> int:
+        """The most workers seen so far, since a cluster may grow. `count` stays as it was at the start."""
+        if time.monotonic() - self._measured > _REMEASURE:
+            with suppress(Exception):  # a lost scheduler is reported by the calls that fail
+                self._most = max(self._most, _size(self._executor) or 0)
+            self._measured = time.monotonic()
+        return self._most
 
     def __enter__(self) -> Self:
         return self

@@ -31,3 +31,10 @@ class Event(NamedTuple):
         if "outcomes" in self.facts:
             return list(self.facts["outcomes"])
         return Summary(self.facts["count"], self.facts["mean"], self.facts["variance"])
+
+
+class Run(NamedTuple):
+    """Events of one kind with one outcome each: (request, trial, outcome) or, to add, (point, outcome)."""
+
+    kind: Literal["tell", "add"]
+    rows: list[Any]

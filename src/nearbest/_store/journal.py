@@ -9,11 +9,13 @@ import time
 import weakref
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from nearbest._problem.errors import StorageError, UsageTypeError
-from nearbest._store.events import Event, Kind
+from nearbest._store.events import Event, Kind, Run
 
 APPLICATION_ID = 0x4E425354  # "NBST"
 VERSION = 1
@@ -78,14 +80,23 @@ class Journal:
         finally:
             self.close()
 
-    def read(self, after: int = 0) -> Iterator[tuple[int, float, Event]]:
-        """Yield (id, time, event) from after an id, a page at a time, so that no reader holds up a writer."""
-        query = (
-            "SELECT id, time, kind, request, trial, value, facts FROM events WHERE id > ? ORDER BY id LIMIT ?"
-        )
-        while rows := self._run(query, after, _PAGE):
-            for after, when, kind, request, trial, value, facts in rows:
-                yield after, when, Event(kind, request, trial, value, facts and json.loads(facts))
+    def read(self) -> Iterator[tuple[float, Event]]:
+        """Every event, with its time."""
+        for page in self._pages("time", 0):
+            yield from ((row[-1], _event(row)) for row in page)
+
+    def replay(self, after: int) -> Iterator[tuple[int, Event | Run]]:
+        """The events after an id, each with its own. For speed, lone outcomes in a row come together."""
+        for page in self._pages("CASE WHEN value IS NOT NULL THEN kind END", after):
+            for lone, alike in groupby(page, itemgetter(-1)):
+                rows = list(alike)
+                if lone == "tell":
+                    yield rows[-1][0], Run("tell", [row[2:5] for row in rows])
+                elif lone == "add":
+                    points = {facts: json.loads(facts)["point"] for facts in {row[5] for row in rows}}
+                    yield rows[-1][0], Run("add", [(points[row[5]], row[4]) for row in rows])
+                else:
+                    yield from ((row[0], _event(row)) for row in rows)
 
     def facts(self, kind: Kind) -> Any:
         """The facts of the `start` event, or of the latest `terms`."""
@@ -151,6 +162,15 @@ class Journal:
     def damaged(self, cause: object) -> StorageError:
         return self.error(f"is damaged ({cause}). Restore it from a copy.")
 
+    def _pages(self, extra: str, after: int) -> Iterator[list[Any]]:
+        """A page at a time, so that a slow reader holds up no writer."""
+        columns = f"id, kind, request, trial, value, facts, {extra}"
+        while page := self._run(
+            f"SELECT {columns} FROM events WHERE id > ? ORDER BY id LIMIT {_PAGE}", after
+        ):
+            yield page
+            after = page[-1][0]
+
     def _use_log(self) -> None:
         with suppress(StorageError):  # while others are busy; the file then works as it is, but slower
             self._run("PRAGMA journal_mode = WAL")
@@ -209,11 +229,15 @@ class Journal:
         return os.access(self._file, os.W_OK) and os.access(self._file.parent, os.W_OK)
 
 
+def _event(row: tuple[Any, ...]) -> Event:
+    return Event(row[1], row[2], row[3], row[4], row[5] and json.loads(row[5]))
+
+
 def is_study(path: StoragePath) -> bool:
     """Whether the file is meant as a study, even one that this release cannot read."""
     journal = Journal(path)
     try:
-        journal.facts("start")
+        journal._connected()
     except StorageError as error:
         return Path(path).is_file() and not str(error).endswith(_NOT_A_STUDY)
     finally:

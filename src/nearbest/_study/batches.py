@@ -14,7 +14,7 @@ import numpy as np
 
 from nearbest._methods.protocol import Method
 from nearbest._noise.tally import Tally
-from nearbest._problem.outcomes import Outcomes, Summary
+from nearbest._problem.outcomes import Outcomes, Summary, count_of
 from nearbest._problem.spaces import Point
 
 
@@ -46,14 +46,16 @@ class Single:
         self._parts[place] = outcomes
 
     def count(self, limit: int, sign: int, tally: Tally, method: Method) -> None:
-        """Count what lies wholly before `limit`, where nothing is unanswered."""
+        """Count what lies before `limit`, where nothing is unanswered."""
         parts: list[Outcomes] = []
-        while (part := self._parts.get(self.counted)) is not None:
-            end = self.counted + (len(part) if isinstance(part, list) else part.count)
-            if end > limit:
-                break
-            parts.append(self._parts.pop(self.counted))
-            self.counted = end
+        while (room := limit - self.counted) > 0 and (part := self._parts.get(self.counted)) is not None:
+            if count_of(part) > room:
+                if isinstance(part, Summary):
+                    break
+                part, self._parts[limit] = part[:room], part[room:]
+            del self._parts[self.counted]
+            parts.append(part)
+            self.counted += count_of(part)
         _count_parts(self._point, parts, sign, tally, method)
         if limit >= self.stop:
             self.counted = self.stop  # the rest was dropped when the setting was excluded
@@ -91,8 +93,8 @@ class Blocks:
 
     def put(self, place: int, outcomes: Outcomes) -> None:
         assert isinstance(outcomes, list)
-        for index, value in enumerate(outcomes, place - self.start):
-            self._values[index] = value
+        index = place - self.start
+        self._values[index : index + len(outcomes)] = array("d", outcomes)
 
     def count(self, limit: int, sign: int, tally: Tally, method: Method) -> None:
         """Count the blocks that lie wholly before `limit`. They lack only the settings since excluded."""

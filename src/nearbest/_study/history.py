@@ -33,7 +33,7 @@ def records(path: StoragePath) -> Iterator[Record]:
     space = Keeper.load(journal).state.problem.space
     batches: list[Batch] = []
     with reading(journal):
-        for _, when, event in journal.read():
+        for when, event in journal.read():
             if event.kind == "ask":
                 batches += batches_of(event.facts, event.request, batches[-1].stop if batches else 0)
             elif event.kind == "add":
@@ -53,7 +53,7 @@ def checkpoints(path: StoragePath, count: int = 30) -> list[Result]:
     state = Keeper.load(journal).state
     results: list[Result] = []
     due = 1.0
-    for _, _, event in journal.read():
+    for _, event in journal.read():
         state.apply(event)
         trials = state.ledger.trials
         if trials >= last.trials or len(results) >= count - 1:
@@ -70,17 +70,20 @@ def checkpoints(path: StoragePath, count: int = 30) -> list[Result]:
 def _answers(when: float, event: Event, batch: Batch, space: Space) -> Iterator[Record]:
     place = batch.start + (event.request - batch.first) * batch.step + event.trial
     label, cause = space.label(batch.point(place)), event.facts["cause"] if event.kind == "fail" else None
-    for index, outcome in enumerate(_each(event)):
+    for index, outcome in enumerate(_each(event, paired=batch.seeds(place, 1) is not None)):
         seeds = batch.seeds(place + index, 1)
         yield Record(
             when, event.request, event.trial + index + 1, label, seeds[0] if seeds else None, outcome, cause
         )
 
 
-def _each(event: Event) -> Iterator[float | Summary | None]:
+def _each(event: Event, paired: bool = False) -> Iterator[float | Summary | None]:
     if event.kind == "fail":
-        action = event.facts["action"]
-        yield from (None if isinstance(action, str) else action for _ in range(event.facts["count"]))
+        action, count = event.facts["action"], event.facts["count"]
+        if isinstance(action, str):
+            yield from [None] * (count if paired else 1)
+        else:
+            yield from [action] * count if paired or count == 1 else [Summary(count, action, 0.0)]
     else:
         outcomes = event.outcomes
         yield from [outcomes] if isinstance(outcomes, Summary) else outcomes

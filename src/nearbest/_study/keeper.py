@@ -10,7 +10,7 @@ from nearbest._problem.errors import NearbestError, StorageError, UsageError
 from nearbest._problem.problem import Problem
 from nearbest._problem.tolerance import Tolerance
 from nearbest._store import problems
-from nearbest._store.events import Event
+from nearbest._store.events import Event, Run
 from nearbest._store.journal import Journal, StoragePath
 from nearbest._study.state import State, Terms
 
@@ -97,9 +97,13 @@ class Keeper:
     def _catch_up(self, journal: Journal) -> bool:
         """Apply the new events, unless the tolerance has changed."""
         self._stale = True  # until every one is in
-        apply, retuned = self.state.apply, False
-        for self._seen, _, event in journal.read(self._seen):  # noqa: B020
-            apply(event)
+        retuned = False
+        for number, event in journal.replay(self._seen):
+            self._seen = number
+            if isinstance(event, Run):
+                self.state.apply_run(event)
+                continue
+            self.state.apply(event)
             if event.kind == "terms":
                 retuned = Tolerance(**event.facts["within"]) != self.state.terms.within
         self._stale = retuned

@@ -6,15 +6,13 @@ trials are still running. Only the unbroken run of answers from the first reques
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from nearbest._methods.protocol import Method
-from nearbest._noise.tally import DIFFERING, Tally
+from nearbest._noise.tally import Tally
 from nearbest._problem.errors import UsageError
-from nearbest._problem.outcomes import Outcomes, Summary, count_of
+from nearbest._problem.outcomes import Outcomes, count_of
 from nearbest._problem.spaces import Point
 from nearbest._study.batches import Batch, batches_of
 from nearbest._study.gaps import Gaps
@@ -41,6 +39,7 @@ class Ledger:
         self.dropped: Counter[int] = Counter()  # by request, the trials that an exclusion made needless
         self.horizon: int | None = None
         self._sink = sign, tally, method
+        self._waiting = False  # whether `count` may have something to do
         self._gaps = Gaps()
         self._batches: list[Batch] = []  # those not yet counted in full, with their first ids and places
         self._firsts: list[int] = []
@@ -116,18 +115,31 @@ class Ledger:
 
     def tell(self, request: int, trial: int, outcomes: Outcomes) -> None:
         batch, place = self._locate(request)
-        count = count_of(outcomes)
-        if trial + count > batch.step or not self._gaps.take(place + trial, place + trial + count):
-            raise UsageError(f"Trial {trial + 1} of request {request} is not open. Ask again to see what is.")
-        batch.put(place + trial, outcomes)
-        self.trials += count
+        if trial + count_of(outcomes) > batch.step:
+            raise UsageError(f"Request {request} has only {batch.step:,} trials. Tell no more than that.")
+        self._put(batch, place + trial, outcomes)
 
-    def add(self, point: Point, outcomes: Outcomes) -> None:
+    def tell_lone(self, told: list[tuple[int, int, float]]) -> None:
+        """Tell many (request, trial, outcome), as a few long stretches."""
+        told.sort()
+        index = 0
+        while index < len(told):
+            batch, start = self._locate(told[index][0])
+            start += told[index][1]
+            step, origin, end = batch.step, batch.start - batch.first * batch.step, index + 1
+            for place in range(start + 1, min(batch.stop, start + len(told) - index)):
+                if origin + told[end][0] * step + told[end][1] != place:
+                    break
+                end += 1
+            self._put(batch, start, [value for _, _, value in told[index:end]])
+            index = end
+
+    def add(self, parts: Iterable[tuple[Point, int, float, float | None]]) -> None:
         """Outcomes that nobody asked for count at once. Their order may be any, so it is no sign of drift."""
-        if self.counted < self.answered:
+        if self._waiting:
             self.count()
         sign, tally, method = self._sink
-        for count, mean, variance in _unordered(outcomes):
+        for point, count, mean, variance in parts:
             tally.add_summary(point, count, sign * mean, variance)
             method.observe(point, count, sign * mean)
             self.trials += count
@@ -135,6 +147,7 @@ class Ledger:
     def exclude(self, point: Point) -> None:
         """Drop the point's unanswered trials."""
         self._sink[1].excluded.add(point)
+        self._waiting = True
         for batch in self._batches:
             for place in batch.places_of(point):
                 for gap in self._gaps.between(place, place + batch.step):
@@ -144,13 +157,22 @@ class Ledger:
     def count(self, limit: int | None = None) -> None:
         """Bring the tally up to date, or up to a place."""
         limit = min(place for place in (limit, self.horizon, self.answered) if place is not None)
-        finished = 0
+        self._waiting, finished = limit < self.answered, 0
         for batch in self._batches:
             batch.count(limit, *self._sink)
             if batch.counted < batch.stop:
                 break
             finished += 1
         del self._batches[:finished], self._firsts[:finished], self._starts[:finished]
+
+    def _put(self, batch: Batch, place: int, outcomes: Outcomes) -> None:
+        count = count_of(outcomes)
+        if not self._gaps.take(place, place + count):
+            request = batch.first + (place - batch.start) // batch.step
+            raise UsageError(f"Those trials of request {request} are not all open. Ask again to see what is.")
+        batch.put(place, outcomes)
+        self.trials += count
+        self._waiting = True
 
     def _locate(self, request: int) -> tuple[Batch, int]:
         """A request's batch, and the place of its first trial."""
@@ -163,17 +185,3 @@ class Ledger:
     def _closed(self, request: int) -> UsageError:
         state = "is already closed" if 1 <= request <= self.requests else "was never made"
         return UsageError(f"Request {request} {state}. Ask again to see the open requests.")
-
-
-def _unordered(outcomes: Outcomes) -> list[tuple[int, float, float | None]]:
-    """Counts, means and variances. The commonest values stand alone, so that the tally sees any ties."""
-    if isinstance(outcomes, Summary):
-        return [(outcomes.count, outcomes.mean, outcomes.variance)]
-    if len(outcomes) == 1:
-        return [(1, outcomes[0], 0.0)]
-    values, counts = np.unique(outcomes, return_counts=True)
-    common, rare = np.split(np.argsort(-counts, kind="stable"), [DIFFERING + 1])
-    parts = [(int(counts[index]), float(values[index]), 0.0) for index in common]
-    if len(rest := np.repeat(values[rare], counts[rare])):
-        parts.append((len(rest), float(rest.mean()), float(rest.var(ddof=int(len(rest) > 1)))))
-    return [*parts]

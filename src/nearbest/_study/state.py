@@ -4,17 +4,19 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from nearbest._methods.registry import make_method
-from nearbest._noise.tally import Tally
+from nearbest._noise.tally import DIFFERING, Tally
 from nearbest._problem.budget import Budget
-from nearbest._problem.outcomes import Summary
+from nearbest._problem.outcomes import Outcomes, Summary
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Point
 from nearbest._problem.tolerance import Tolerance
 from nearbest._result.assessment import Assessment
 from nearbest._result.notation import counted
 from nearbest._result.result import Reason, Result, make_result
-from nearbest._store.events import Event
+from nearbest._store.events import Event, Run
 from nearbest._study.ledger import Ledger, Span
 from nearbest._study.requests import affordable, gather, lay_out, lay_out_blocks
 
@@ -63,7 +65,7 @@ class State:
             self.ledger.enter(facts)
             self._blocks += sum(len(order.get("seeds", ())) for order in facts["orders"])
         elif kind == "add":
-            self.ledger.add(facts["point"], event.outcomes)
+            self.ledger.add((facts["point"], *part) for part in _unordered(event.outcomes))
         elif kind == "fail":
             self._fail(request, trial, **facts)
         elif kind == "drop":
@@ -78,6 +80,14 @@ class State:
         elif kind not in ("start", "stop"):
             raise ValueError(f"an event of the unknown kind {kind!r}")
         self.stopped = facts["reason"] if kind == "stop" else None
+
+    def apply_run(self, run: Run) -> None:
+        """The same as applying the events one by one."""
+        if run.kind == "tell":
+            self.ledger.tell_lone(run.rows)
+        else:
+            self.ledger.add((point, 1, outcome, 0.0) for point, outcome in run.rows)
+        self.stopped = None
 
     @property
     def room(self) -> int | None:
@@ -165,3 +175,17 @@ class State:
         if self._left_out and not failed:
             found.append(f"{counted(self._left_out, 'trial')} failed earlier. The means leave failures out.")
         return found
+
+
+def _unordered(outcomes: Outcomes) -> list[tuple[int, float, float | None]]:
+    """Counts, means and variances. The commonest values stand alone, so that the tally sees any ties."""
+    if isinstance(outcomes, Summary):
+        return [(outcomes.count, outcomes.mean, outcomes.variance)]
+    if len(outcomes) == 1:
+        return [(1, outcomes[0], 0.0)]
+    values, counts = np.unique(outcomes, return_counts=True)
+    common, rare = np.split(np.argsort(-counts, kind="stable"), [DIFFERING + 1])
+    parts = [(int(counts[index]), float(values[index]), 0.0) for index in common]
+    if len(rest := np.repeat(values[rare], counts[rare])):
+        parts.append((len(rest), float(rest.mean()), float(rest.var(ddof=int(len(rest) > 1)))))
+    return [*parts]

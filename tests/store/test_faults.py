@@ -1,0 +1,137 @@
+"""Files that cannot serve, and disks that fail: a clear error, and the file as it was."""
+
+import os
+import resource
+import shutil
+import signal
+import sqlite3
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+from multiprocessing import get_context
+from pathlib import Path
+
+import pytest
+from study_cases import KNOWN, NAMES, noisy, study_of
+
+from nearbest import StorageError, Study, UsageError, maximize
+from nearbest._store.journal import is_study
+
+NOBODY = 65534
+
+
+def execute(path, statement):
+    with closing(sqlite3.connect(path, isolation_level=None)) as file:
+        file.execute(statement)
+
+
+def in_child(function, *arguments):
+    with ProcessPoolExecutor(1, get_context("fork")) as child:
+        return child.submit(function, *arguments).result()
+
+
+@pytest.fixture
+def path(tmp_path):
+    maximize(noisy(), NAMES, storage=tmp_path / "s.db", max_trials=30, **KNOWN)
+    return tmp_path / "s.db"
+
+
+def another_database(path):
+    path.unlink()
+    execute(path, "CREATE TABLE events (x)")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message", "meant"),
+    [
+        (lambda path: path.write_text("setting,value\n" * 99), "not a nearbest study", False),
+        (lambda path: path.write_text("x"), "not a nearbest study", False),
+        (another_database, "not a nearbest study", False),
+        (lambda path: execute(path, "PRAGMA user_version = 2"), "format 2.*Upgrade", True),
+        (lambda path: path.write_bytes(path.read_bytes()[:5000]), "damaged", True),
+        (lambda path: execute(path, "UPDATE events SET facts = '{' WHERE id = 1"), "damaged", True),
+        (lambda path: execute(path, "DELETE FROM events WHERE id = 3"), "damaged", True),
+        (lambda path: execute(path, "UPDATE events SET kind = 'what' WHERE id = 4"), "damaged", True),
+    ],
+)
+def test_a_bad_file_is_refused_and_left_alone(spoil, message, meant, path):
+    spoil(path)
+    before = path.read_bytes()
+    for opening in (lambda: Study.load(path, max_trials=99), lambda: study_of(storage=path)):
+        with pytest.raises(StorageError, match=message):
+            opening()
+    assert is_study(path) == meant
+    assert path.read_bytes() == before
+
+
+def test_missing_places(tmp_path):
+    with pytest.raises(StorageError, match="does not exist"):
+        Study.load(tmp_path / "s.db")
+    with pytest.raises(StorageError, match="directory exists"):
+        study_of(storage=tmp_path / "nowhere" / "s.db")
+    with pytest.raises(StorageError, match="not a nearbest study"):
+        study_of(storage=tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_empty_file_becomes_a_study(tmp_path):
+    (tmp_path / "s.db").touch()
+    assert study_of(storage=tmp_path / "s.db").ask()
+
+
+def test_a_file_deleted_while_in_use_is_noticed(path, monkeypatch):
+    monkeypatch.setattr("nearbest._store.journal.BURST", 0)
+    study = Study.load(path)
+    path.unlink()
+    with pytest.raises(StorageError, match="moved or deleted"):
+        study.add("a", 1.0)
+
+
+def test_refused_changes_leave_no_trace(path):
+    with Study.load(path, max_trials=99) as study:
+        request = study.ask()[0]
+    before = path.read_bytes()
+    with study:
+        with pytest.raises(UsageError, match="never made"):
+            study.tell(999, 1.0)
+        with pytest.raises(UsageError, match="needs"), study._change():
+            study.add("a", 5.0) or study.tell(request, [1.0] * 999)
+        assert study.result().trials == 30
+    assert path.read_bytes() == before
+
+
+def use_read_only(path):
+    if os.geteuid() == 0:  # to whom nothing is read-only
+        os.setuid(NOBODY)
+    study, trial = Study.load(path), noisy()
+    with pytest.raises(StorageError, match="cannot be written"):
+        study.add("a", 1.0)
+    with pytest.raises(StorageError, match="cannot be written"):
+        maximize(trial, NAMES, storage=path, **KNOWN)
+    return study.result().trials, trial.calls
+
+
+@pytest.mark.parametrize(("file_mode", "directory_mode"), [(0o444, 0o777), (0o666, 0o555)])
+def test_a_read_only_study_can_be_read_but_not_changed(file_mode, directory_mode, path):
+    with tempfile.TemporaryDirectory() as name:  # unlike pytest's, within reach of another user
+        copy = Path(shutil.copy(path, name))
+        copy.chmod(file_mode)
+        copy.parent.chmod(directory_mode)
+        assert in_child(use_read_only, copy) == (30, [])
+        assert (list(copy.parent.iterdir()), copy.read_bytes()) == ([copy], path.read_bytes())
+
+
+def fill_the_disk(path):
+    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+    trial = noisy()
+    with pytest.raises(StorageError, match="full") as caught:
+        maximize(trial, NAMES, storage=path, **KNOWN | {"within": 0.001})
+    return len(trial.calls), caught.value.result.trials
+
+
+def test_a_full_disk_stops_the_run_and_keeps_what_was_accepted(tmp_path):
+    calls, accepted = in_child(fill_the_disk, tmp_path / "s.db")
+    study = Study.load(tmp_path / "s.db")
+    assert 0 < calls - 1 <= accepted == study.result().trials <= calls
+    assert study.ask()
