@@ -23,68 +23,77 @@ class Forecast(NamedTuple):
     trials: float
 
 
+class _Case(NamedTuple):
+    problem: Problem
+    scenario: Scenario
+    epsilon: float
+    sigma: float
+    closest: float  # how far the runner-up must rise to make the best a wrong pick
+    effort: Effort
+
+
 def forecast(
     problem: Problem, scenario: Scenario, epsilon: float, sd: float | None, *, careful: bool = False
 ) -> Forecast:
     """`sd` is the guessed standard deviation, where the noise is not declared."""
+    if len(scenario.means) == 1:
+        return Forecast(0, 0)
+    second, first = np.partition(scenario.means, -2)[-2:]
+    if epsilon == 0 and first == second:
+        return Forecast(math.inf, math.inf)
     sigma, effort = _deviation(problem, scenario.means, epsilon, sd), CAREFUL if careful else QUICK
-    by_shape = (
-        _unordered if problem.shape is None else _concave if isinstance(problem.shape, Curved) else _unimodal
-    )
-    with np.errstate(invalid="ignore"):  # an endless search has an infinite T*
-        floor, each = by_shape(problem, scenario, epsilon, sigma, effort)
-    if floor == math.inf or problem.space.size == 1:
-        return Forecast(floor, floor)
-    return Forecast(floor, max(floor, _allow_for_noise(problem, each)))
+    case = _Case(problem, scenario, epsilon, sigma, epsilon + float(first - second), effort)
+    by_shape = _concave if isinstance(problem.shape, Curved) else _unimodal if problem.shape else _unordered
+    with np.errstate(invalid="ignore"):  # T* is infinite for all but a tie as well
+        floor, trials = by_shape(case)
+    return Forecast(floor, trials if trials > floor else floor)
 
 
-def _unordered(
-    problem: Problem, scenario: Scenario, epsilon: float, sigma: float, _: Effort
-) -> tuple[float, Array]:
-    """The floor, and each option's trials if the noise were known."""
+def _unordered(case: _Case) -> Forecast:
+    problem, means = case.problem, case.scenario.means
     if problem.limits is None:
-        limit = unordered_time(scenario.means, epsilon, SubGaussian(sigma))
+        limit = unordered_time(means, case.epsilon, SubGaussian(case.sigma))
     else:
         low, high = _limits(problem)
-        limit = unordered_time(np.clip(scenario.means, low, high), epsilon, Bounded(low, high))
-    return limit.floor(problem.delta), limit.allocation * limit.time * _evidence(problem, scenario, epsilon)
+        limit = unordered_time(np.clip(means, low, high), case.epsilon, Bounded(low, high))
+    each = limit.allocation * limit.time * _evidence(case)
+    return Forecast(limit.floor(problem.delta), _allow_for_noise(problem, each))
 
 
-def _unimodal(
-    problem: Problem, scenario: Scenario, epsilon: float, sigma: float, effort: Effort
-) -> tuple[float, Array]:
+def _unimodal(case: _Case) -> Forecast:
     """The settings of the first survey cost at least what they would with no shape."""
-    means = scenario.means
-    limit = shaped_time(means, scenario.points.astype(float), epsilon, sigma, "unimodal", effort)
-    surveyed = np.searchsorted(scenario.points, problem.space.nearest(np.linspace(0, 1, _SURVEYED)))
-    surveyed = np.unique(np.r_[surveyed.clip(max=len(means) - 1), np.argmax(means)])
-    survey = unordered_time(means[surveyed], epsilon, SubGaussian(sigma))
+    problem, points, means = case.problem, case.scenario.points, case.scenario.means
+    limit = shaped_time(means, points.astype(float), case.epsilon, case.sigma, "unimodal", case.effort)
+    surveyed = np.searchsorted(points, problem.space.nearest(np.linspace(0, 1, _SURVEYED)))
+    surveyed = np.union1d(surveyed, np.argmax(means))
+    survey = unordered_time(means[surveyed], case.epsilon, SubGaussian(case.sigma))
     each = limit.allocation * limit.time
     each[surveyed] = np.maximum(each[surveyed], survey.allocation * survey.time)
     tried = np.union1d(surveyed, np.flatnonzero(each > 1e-3 * each.max()))
-    each = each[tried] * each.sum() / each[tried].sum()
-    search = 0.1 * math.log(problem.space.size or 1)
-    return limit.floor(problem.delta), each * (_evidence(problem, scenario, epsilon) + search)
+    evidence = _evidence(case) + 0.1 * math.log(problem.space.size or 1)
+    each = each[tried] * (each.sum() / each[tried].sum() * evidence)
+    return Forecast(limit.floor(problem.delta), _allow_for_noise(problem, each))
 
 
-def _concave(
-    problem: Problem, scenario: Scenario, epsilon: float, sigma: float, effort: Effort
-) -> tuple[float, Array]:
-    limit = shaped_time(
-        scenario.means, problem.space.positions(scenario.points), epsilon, sigma, "concave", effort
-    )
-    sites = min(problem.space.size or math.inf, _SURVEYED)
-    trials = limit.time * (4 * math.log(sites) - math.log(problem.delta))
-    return limit.floor(problem.delta), np.full(int(sites), trials / sites)
+def _concave(case: _Case) -> Forecast:
+    """Even a curve with a small T* has to be found. Its settings share one estimate of the noise."""
+    problem, places = case.problem, case.problem.space.positions(case.scenario.points)
+    limit = shaped_time(case.scenario.means, places, case.epsilon, case.sigma, "concave", case.effort)
+    time, sites = limit.time, min(problem.space.size or math.inf, _SURVEYED)
+    if time == math.inf:
+        return Forecast(time, time)
+    if problem.space.size is None and 0 < np.argmax(case.scenario.means) < len(places) - 1:
+        time = max(time, 2.5 * (case.sigma / case.epsilon) ** 2)  # more than a coarse guess shows
+    trials = (time + 0.3 * (case.sigma / case.closest) ** 2) * (
+        6.5 - 1.6 * math.log(problem.delta)
+    ) + 2 * sites
+    return Forecast(limit.floor(problem.delta), trials if problem.sigma else 1.1 * trials + 8 * sites)
 
 
-def _evidence(problem: Problem, scenario: Scenario, epsilon: float) -> float:
+def _evidence(case: _Case) -> float:
     """ln(1/δ), and more for choosing among many. Less of that is paid where several picks are right."""
-    if len(scenario.means) == 1:
-        return 0.0
-    second, first = np.partition(scenario.means, -2)[-2:]
-    tie = (epsilon / (epsilon + (first - second))) ** 2 if epsilon else 0
-    return float(2.3 * math.log(min(problem.space.size or 1, 64)) * (1 - 0.6 * tie) - math.log(problem.delta))
+    choosing = 2.3 * math.log(min(case.problem.space.size or 1, 64))
+    return choosing * (1 - 0.6 * (case.epsilon / case.closest) ** 2) - math.log(case.problem.delta)
 
 
 def _allow_for_noise(problem: Problem, each: Array) -> float:

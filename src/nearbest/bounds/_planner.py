@@ -1,6 +1,7 @@
 """From a tolerance to its cost, and from a budget to its tolerance."""
 
 import math
+from collections.abc import Callable
 from decimal import ROUND_CEILING, Context
 from typing import NamedTuple
 
@@ -49,29 +50,20 @@ class Planner:
         return Costs(scenario, _whole(floor), _whole(typical), _whole(worst), words)
 
     def affordable(self, budget: int) -> float:
-        """The tolerance whose typical cost is `budget`, rounded up to two digits, or `inf` if there is none.
-
-        The cost falls about as 1/ε², so the secant method on logarithms needs few steps.
-        """
+        """The tolerance that typically costs `budget`, rounded up to two digits; `inf` if there is none."""
         problem = self._problem
         if problem.space.size == 1 or (problem.space.size and self._guess and self._typical(0) <= budget):
             return 0.0
         sigma = problem.sigma or self._sd or 1
-        narrow, wide = math.log(sigma * 1e-11), math.log(sigma * (1.99 if problem.limits else 1e3))
-        if self._typical(math.exp(wide)) > budget:
+        narrow, wide = sigma * 1e-11, sigma * (1.99 if problem.limits else 1e3)
+        if self._typical(wide) > budget:
             return math.inf
-        at, slope, last = min(max(math.log(sigma * 10 / budget**0.5), narrow), wide - 1), -2.0, None
-        for _ in range(_MOST_STEPS):
-            excess = math.log(max(self._typical(math.exp(at)), 1) / budget)
-            if abs(excess) < 0.03:
-                break
-            narrow, wide = (at, wide) if excess > 0 else (narrow, at)
-            slope = min((excess - last[1]) / (at - last[0]), -0.05) if last else slope
-            last, at = (at, excess), at - excess / slope
-            at = at if narrow < at < wide else (narrow + wide) / 2
-        else:
-            at = wide
-        return float(Context(2, ROUND_CEILING).create_decimal(math.exp(at) / self._unit))
+
+        def excess(log_epsilon: float) -> float:
+            return math.log(self._typical(math.exp(log_epsilon)) / budget)
+
+        found = _crossing(excess, math.log(narrow), math.log(wide), math.log(10 * sigma / math.sqrt(budget)))
+        return float(Context(2, ROUND_CEILING).create_decimal(math.exp(found) / self._unit))
 
     def caveats(self) -> list[str]:
         problem, said = self._problem, []
@@ -96,6 +88,20 @@ class Planner:
         if limits is None:
             return 0.0
         return (self._problem.sign * sum(limits) + epsilon) / 2 if self._top is None else self._top
+
+
+def _crossing(excess: Callable[[float], float], low: float, high: float, at: float) -> float:
+    """Where a falling function is about zero, by secants. Costs go as 1/ε², so the slope starts at −2."""
+    slope, last = -2.0, None
+    for _ in range(_MOST_STEPS):
+        at = at if low < at < high else (low + high) / 2
+        value = excess(at)
+        if abs(value) < 0.03:
+            return at
+        low, high = (at, high) if value > 0 else (low, at)
+        slope = min((value - last[1]) / (at - last[0]), -0.05) if last else slope
+        last, at = (at, value), at - value / slope
+    return high
 
 
 def _checked_sd(problem: Problem, sd: float | None) -> float | None:
