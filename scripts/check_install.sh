@@ -28,7 +28,7 @@ check() {
     says "Best          pause=0.01," "$1/bin/nearbest" run 'sleep {pause}' --list pause=0.05,0.01 --storage "$1.db"
     says "Certified after" "$1/bin/nearbest" status "$1.db"
     "$1/bin/nearbest" export "$1.db" > "$1.csv"
-    says "[dask]" "$1/bin/nearbest" run true : --scheduler inproc://unused
+    says "pip install" "$1/bin/nearbest" run true : --scheduler inproc://unused
     "$1/bin/python" - <<'PYTHON'
 import importlib.resources, random, nearbest
 assert (importlib.resources.files("nearbest") / "py.typed").is_file()
@@ -43,6 +43,7 @@ except nearbest.NearbestError as error:
 else:
     raise SystemExit("A plot was drawn, so the base install brings Matplotlib.")
 PYTHON
+    "$1/bin/python" -c "import nearbest.integrations.optuna" 2>&1 | grep -q "pip install"
     echo "The $1 install works."
 }
 

@@ -37,16 +37,19 @@ app = typer.Typer(
 )
 
 # The commands, in the order that the help lists them.
-app.command()(run.run)
-app.command()(studies.resume)
-app.command()(certify.certify)
-app.command()(studies.new)
-app.command()(studies.ask)
-app.command()(studies.tell)
-app.command()(studies.status)
-app.command()(studies.export)
-app.command()(plan.plan)
-app.command()(report.report)
+for command in (
+    run.run,
+    studies.resume,
+    certify.certify,
+    studies.new,
+    studies.ask,
+    studies.tell,
+    studies.status,
+    studies.export,
+    plan.plan,
+    report.report,
+):
+    app.command(short_help=(command.__doc__ or "").partition("\n")[0])(command)
 
 
 def _print_version(wanted: bool) -> None:

@@ -134,10 +134,10 @@ def _item(label: Any, space: Space) -> str:
     return f"[{words}]" if isinstance(label, str | dict) and (" " in words or "," in words) else words
 
 
-def _listing(items: Iterable[str], count: int) -> str:
+def _listing(items: Iterable[str], count: int, room: int = _LISTED) -> str:
     shown: list[str] = []
     for item in items:
-        if shown and len(", ".join([*shown, item])) > _LISTED:
+        if shown and len(", ".join([*shown, item])) > room:
             return f"{', '.join(shown)} and {count - len(shown):,} more"
         shown.append(item)
     return ", ".join(shown)
@@ -170,7 +170,7 @@ def _next(result: "Result", occasion: Occasion) -> str:
     if needed and result.next_trials:
         space = result._source.problem.space
         shares = (f"{_about(count):,} of {_item(label, space)}" for label, count in result.next_trials)
-        needed += f" ({_listing(shares, len(result.next_trials))})"
+        needed += f" ({_listing(shares, len(result.next_trials), _LISTED // 2 + 10)})"
     return ": ".join(part for part in (needed, how) if part)
 
 
