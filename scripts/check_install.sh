@@ -32,13 +32,14 @@ check() {
     "$1/bin/python" - <<'PYTHON'
 import importlib.resources, random, nearbest
 assert (importlib.resources.files("nearbest") / "py.typed").is_file()
+random.seed(0)
 result = nearbest.maximize(
     lambda x: random.gauss(-(x - 2) ** 2, 0.1), nearbest.Interval(0, 5), within=0.25, shape="concave"
 )
 assert result.certified and abs(result.best - 2) <= 0.5, result
 try:
     result.plot()
-except nearbest.NearbestError as error:
+except ImportError as error:
     assert "[plot]" in str(error), error
 else:
     raise SystemExit("A plot was drawn, so the base install brings Matplotlib.")
