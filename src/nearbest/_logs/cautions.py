@@ -36,7 +36,7 @@ def _too_few(log: Log, problem: Problem, found: Assessment, planned: bool, say: 
     if (once := int((sizes == 1).sum())) and math.isinf(found.gap):
         curve = say("shape", "concave" if problem.sign > 0 else "convex")
         yield (
-            f"A single trial cannot show its noise, and {once:,} of the {len(sizes):,} settings had only one. "
+            f"One trial cannot show its noise, and {once:,} of the {len(sizes):,} settings had only one. "
             f"Repeat them{'' if curved else f', or declare {curve} if it holds along one knob'}."
         )
     elif problem.noise is None and not planned and not once and (sizes <= CAUTION / 2).any():

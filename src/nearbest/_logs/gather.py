@@ -61,8 +61,9 @@ def assemble(name: str, labels: list[Any], parts: pl.DataFrame, *, single: bool)
 
 
 def _pair(log: Log, parts: pl.DataFrame) -> None:
-    cells = parts.sort("block", "point")
-    if parts.n_unique(["block", "point"]) < parts.height or (parts["size"] > 1).any():
+    place = pl.col("block").cast(pl.Int64) * len(log.labels) + pl.col("point")
+    cells = parts.select("block", "point", "mean", place=place).sort("place")
+    if (cells["place"].diff() == 0).any() or (parts["size"] > 1).any():
         cells = pooled(parts, "block", "point")
         log.notes.append(
             f"Some blocks hold several trials of one setting, and their mean counts as one outcome. That "
@@ -124,8 +125,7 @@ def _blocks(table: Table, layout: Layout) -> pl.Series:
         table.refuse(
             table.frame[column].is_null(), column, "the block is empty. Fill it in, or remove the row."
         )
-    key = pl.col(layout.block[0]) if len(layout.block) == 1 else pl.struct(layout.block)
-    return table.frame.select(key.rank("dense")).to_series()
+    return table.frame.select(pl.col(ROW).first().over(layout.block)).to_series()
 
 
 def _summaries(table: Table, layout: Layout) -> pl.DataFrame:

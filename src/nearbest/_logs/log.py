@@ -12,7 +12,7 @@ from nearbest._noise.tally import Tally
 from nearbest._problem.problem import Direction
 from nearbest._problem.spaces import Array, Point
 
-FIRST = 20_000  # rows whose order is kept, to look for drift and to draw
+FIRST = 10_000  # rows whose order is kept, to look for drift and to draw
 
 Test = Callable[[pl.Series], pl.Series]
 
@@ -55,7 +55,7 @@ class Log:
 
     def tally(self, points: Sequence[Point], sign: int) -> Tally:
         """The outcomes as the mathematics takes them. `points` has the point of each label."""
-        tally = Tally()
+        tally = _BulkTally()
         for indices, outcomes in self.blocks or ():
             tally.add_blocks([points[index] for index in indices], sign * outcomes)
         if self.blocks is None:
@@ -72,6 +72,17 @@ class Log:
             if len(values) < 8 or (steps.min() < 0 < steps.max()):
                 tally.add(index, values)
         return tally.drift()
+
+
+class _BulkTally(Tally):
+    """Takes the outcomes of very many blocks at once, as their order means nothing."""
+
+    def add(self, point: Point, values: Sequence[float]) -> None:
+        if len(values) <= FIRST:
+            return super().add(point, values)
+        array = np.array(values)
+        commonest = int(np.unique(array, return_counts=True)[1].max())
+        return self.add_summary(point, len(array), array.mean(), array.var(ddof=1), len(array) - commonest)
 
 
 def single_trials(values: pl.Series) -> pl.DataFrame:
@@ -112,12 +123,15 @@ def differing(trials: pl.LazyFrame, keys: Sequence[str], value: str) -> pl.LazyF
 def in_blocks(cells: pl.DataFrame) -> list[tuple[list[int], Array]]:
     """Gather blocks by the settings that they hold. `cells` is sorted by `block`, then `point`."""
     points, values = cells["point"].to_numpy(), cells["mean"].to_numpy()
+    width = int(points.max()) + 1
+    if len(points) == width * cells["block"].n_unique():
+        return [(list(range(width)), by_content(values.reshape(-1, width)))]
     blocks = cells.with_row_index("at").group_by("block").agg(pl.col("at").first(), "point")
     groups = []
-    for starts, width in (
+    for starts, length in (
         blocks.group_by("point").agg("at").select("at", pl.col("point").list.len()).iter_rows()
     ):
-        places = np.array(starts)[:, None] + np.arange(width)
+        places = np.array(starts)[:, None] + np.arange(length)
         groups.append((points[places[0]].tolist(), by_content(values[places])))
     return sorted(groups, key=lambda group: group[0])
 

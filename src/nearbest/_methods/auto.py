@@ -5,17 +5,40 @@ Both depend on the tally alone, so `auto` carries on from any trials, however th
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Protocol
 
+from nearbest._methods.curve_search import CurveSearch, make_forecaster
+from nearbest._methods.pair_search import FieldSearch, HillSearch
 from nearbest._methods.protocol import Order
-from nearbest._methods.searches import Search, make_forecaster, make_search
 from nearbest._noise import cautions
 from nearbest._noise.tally import Tally
+from nearbest._problem.assumptions import Curved
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Point
 from nearbest._result.assessment import Assessment
+from nearbest._shapes.unimodal import Unimodal
+from nearbest._shapes.unordered import Unordered
 
 # The first look at a knob, in sixteenths. Any first few of them are spread out, in case the run is cut short.
 _SURVEY = [sixteenths / 16 for sixteenths in (8, 0, 16, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15)]
+
+
+class Search(Protocol):
+    @property
+    def certified(self) -> bool: ...
+
+    @property
+    def refutation(self) -> str | None:
+        """Why the data contradict what was declared, if they do."""
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why no number of further trials can bring a certificate, if that is so."""
+
+    def propose(self, pending: Mapping[Point, int], opening: int) -> list[Order]:
+        """The next round. A new setting starts with `opening` trials."""
+
+    def assess(self) -> Assessment: ...
 
 
 class Auto:
@@ -74,15 +97,24 @@ class Auto:
         )
 
     def _only_option(self) -> Assessment:
-        standing = make_search(replace(self._problem, shape=None), self._tally, None)
+        standing = Unordered.of(self._problem, self._tally)
         found = Assessment() if standing is None else standing.assess()
         return replace(found, pick=0, certified=True, gap=0.0, exact=True, contenders=[0])
 
     def _search(self) -> Search | None:
         if self._version != self._tally.version:
-            self._latest = make_search(self._problem, self._tally, self._forecaster)
-            self._version = self._tally.version
+            self._latest, self._version = self._new_search(), self._tally.version
         return self._latest
+
+    def _new_search(self) -> Search | None:
+        """`None` before any outcome."""
+        problem, tally = self._problem, self._tally
+        if isinstance(problem.shape, Curved):
+            return CurveSearch(problem, tally, self._forecaster) if tally.trials else None
+        standing = (Unimodal if problem.shape else Unordered).of(problem, tally)
+        if isinstance(standing, Unimodal):
+            return HillSearch(standing)
+        return standing and FieldSearch(standing)
 
     def _drift(self) -> float:
         return 0.0 if self._problem.paired else self._tally.drift()
@@ -90,9 +122,13 @@ class Auto:
     def _unsurveyed(self) -> list[Point]:
         """The settings that get a first trial before the search begins: all options, or a grid along a knob."""
         space, known = self._problem.space, {*self._tally.points(), *self._tally.excluded}
-        first = (
-            list(dict.fromkeys(space.nearest(_SURVEY).tolist()))
-            if self._problem.shape
-            else range(space.size or 0)
-        )
-        return [point for point in first if point not in known] if len(known) < len(first) else []
+        if self._problem.shape is None:
+            assert space.size is not None
+            return (
+                [point for point in range(space.size) if point not in known]
+                if len(known) < space.size
+                else []
+            )
+        if self._tally.trials >= 3 * len(_SURVEY) or len(known) >= len(_SURVEY):
+            return []
+        return [point for point in dict.fromkeys(space.nearest(_SURVEY).tolist()) if point not in known]

@@ -13,8 +13,8 @@ from nearbest._shapes.unordered import Unordered
 GROWTH = 0.04  # the least size of a round, as a share of the trials so far
 STEP = 0.9  # the most by which one rival's trials grow in a round
 LEADER_STEP = 0.3
-CLEARED = 0.3
-KNOWN = 3
+CLEARED = 0.3  # the weight of a cleared rival in the leader's share
+KNOWN = 3  # with the best mean known, the leader's trials for each of its rivals'
 MARGIN = 0.1  # log evidence aimed for beyond the bar
 
 

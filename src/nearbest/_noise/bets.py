@@ -38,4 +38,6 @@ def log_mean(log_wealth: Array, bets: Bets) -> Array:
     """The logarithm of the mixture, where the last axis runs over the bets."""
     log_wealth = log_wealth + bets.log_weights
     top = log_wealth.max(axis=-1)
-    return np.asarray(top + np.log(np.exp(log_wealth - top[..., None]).sum(axis=-1)))
+    return np.asarray(
+        top + np.log(np.exp(np.maximum(log_wealth - top[..., None], -99)) @ np.ones(len(bets.sizes)))
+    )

@@ -1,5 +1,7 @@
 """What the evidence cannot vouch for, in words."""
 
+import math
+
 from nearbest._noise.tally import Tally
 from nearbest._problem.problem import Problem
 from nearbest._result.assessment import Assessment
@@ -25,10 +27,10 @@ def blind_spots(problem: Problem, tally: Tally, found: Assessment) -> list[str]:
     streams = tally.moments([found.pick, *found.contenders] if problem.shape else tally.points())
     fewest = int(streams.size[0] if problem.shape else streams.size.min())
     warnings = []
-    if fewest > 3:
+    if fewest >= 10 and found.gap < math.inf:
         warnings.append(
             f"Events rarer than about 1 in {fewest / 3:,.0f} trials may have been missed. "
-            "If such events matter, set rarest or declare the noise."
+            f"If such events matter, {'lower' if problem.rarest else 'set'} rarest or declare the noise."
         )
     if (streams.tied & (streams.size >= 20)).any():
         warnings.append(

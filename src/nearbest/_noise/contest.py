@@ -13,7 +13,7 @@ from scipy.special import lambertw
 
 from nearbest._noise.blocks import differences, indexed_blocks
 from nearbest._noise.models import difference_evidence, stream_evidence, tolerance_scale
-from nearbest._noise.split import Side, convex_split, monotone_split
+from nearbest._noise.split import Side, split
 from nearbest._noise.tally import Moments, Tally
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
@@ -111,13 +111,9 @@ class Independent(Contest):
         if not multiplies:
             bar = _bar_for_two_p_values(bar - math.log(self.weight))
         distance = own.mean - others.mean + shift
-        search = convex_split if multiplies else monotone_split
-        least, proved = search(
-            Side(rises, math.log(idle), errors[:1]),
-            Side(falls, math.log(idle_rival), errors[1:]),
-            distance,
-            bar,
-        )
+        variance = self.variance[rivals] + self.variance[leader] * np.minimum(others.size / own.size, 1)
+        sides = Side(rises, math.log(idle), errors[:1]), Side(falls, math.log(idle_rival), errors[1:])
+        least, proved = split(*sides, distance, bar, convex=multiplies)
         if peak is not None:
             # The best rival's mean is known, so there is no distance to share. Evidence that it is lower
             # is left out, lest an overstated best mean certify anything.
@@ -126,7 +122,6 @@ class Independent(Contest):
             pinned += np.minimum(falls(everyone, (peak - others.mean)[:, None]), 0)
             least, proved = np.maximum(least, pinned[:, 0]), proved | (pinned[:, 0] >= bar)
         enough = (others.size >= self.fewest[rivals]) & (own.size >= self.fewest[leader])
-        variance = self.variance[rivals] + self.variance[leader] * np.minimum(others.size / own.size, 1)
         return Test(proved & enough, bar - least, distance, variance, others.size, self.fewest[rivals])
 
 

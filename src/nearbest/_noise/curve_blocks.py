@@ -10,7 +10,6 @@ from nearbest._noise.curves import CurveEvidence, mix
 from nearbest._noise.kernels import likely_kernels
 from nearbest._noise.sites import Sites, least_variance
 from nearbest._noise.tally import Tally
-from nearbest._problem.assumptions import Normal
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array
 
@@ -35,8 +34,7 @@ def blocked_evidence(problem: Problem, tally: Tally, sites: Sites) -> CurveEvide
         sites = sites.take(sites.streams.size >= _fewest(problem, tally, sites))
     if len(sites.place) < 2:
         return None
-    caution = estimated.NORMAL_CAUTION if problem.noise else estimated.CAUTION
-    mean, covariance, sites = blocked_curve(problem, tally, sites, caution)
+    mean, covariance, sites = blocked_curve(problem, tally, sites, estimated.caution(problem))
     if len(mean) < (2 if problem.sigma is None else every):  # the exact mixture must cover every outcome
         return None
     # The differences from the first site say all that the blocks do.
@@ -55,13 +53,11 @@ def blocked_evidence(problem: Problem, tally: Tally, sites: Sites) -> CurveEvide
     return CurveEvidence(sites, mean, covariance, roughness, amplitudes, penalty)
 
 
-def _fewest(problem: Problem, tally: Tally, sites: Sites) -> Array | int:
-    if isinstance(problem.noise, Normal):
-        return 3
+def _fewest(problem: Problem, tally: Tally, sites: Sites) -> Array:
     anchor = int(np.argmax(sites.streams.size))
     tied = differences(indexed_blocks(tally, sites.points.tolist()), anchor, len(sites.place)).tied
     tied[anchor] = False
-    return estimated.fewest(problem, tied, 2)
+    return estimated.fewest_of_any(problem, tied)
 
 
 def _connected(tally: Tally, sites: Sites) -> Sites:
@@ -73,7 +69,7 @@ def _connected(tally: Tally, sites: Sites) -> Sites:
     return sites.take(part == part[np.argmax(sites.streams.size)])
 
 
-def _solve(sites: Sites, information: Array, score: Array) -> tuple[Array, Array]:
+def anchored(sites: Sites, information: Array, score: Array) -> tuple[Array, Array]:
     """The means that best explain the differences, and the inverse information, with the most tried site fixed."""
     anchor = int(np.argmax(sites.streams.size))
     free = np.ix_(*[np.arange(len(score)) != anchor] * 2)
@@ -91,7 +87,7 @@ def _declared(sites: Sites, groups: Groups, sigma: float) -> tuple[Array, Array]
         information[np.ix_(indices, indices)] += weight * (np.eye(len(indices)) - 1 / len(indices))
         above_first = (outcomes - outcomes[:, :1]).mean(axis=0)
         score[indices] += weight * (above_first - above_first.mean())
-    return _solve(sites, information, score)
+    return anchored(sites, information, score)
 
 
 def _estimated(problem: Problem, sites: Sites, groups: Groups, caution: float) -> tuple[Array, Array]:
@@ -108,7 +104,7 @@ def _estimated(problem: Problem, sites: Sites, groups: Groups, caution: float) -
     for design, steps, weights in parts:
         information += len(steps) * (design.T * weights) @ design
         score += (weights * steps.sum(axis=0)) @ design
-    mean, inverse = _solve(sites, information, score)
+    mean, inverse = anchored(sites, information, score)
     for design, steps, weights in parts:
         pulls = ((steps - design @ (inverse @ score)) * weights) @ design
         scatter += pulls.T @ pulls

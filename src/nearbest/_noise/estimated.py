@@ -11,7 +11,7 @@ from nearbest._problem.spaces import Array
 LEAST = 20
 LEAST_WHILE_TIED = 150
 CAUTION = 100  # with n values, a standard deviation is taken to be 1 + CAUTION / n times what it seems
-NORMAL_CAUTION = 6  # the same for a curve whose noise is declared normal
+NORMAL_LEAST, NORMAL_CAUTION = 3, 6  # the same for a curve whose noise is declared normal
 TINY = 1e-290
 
 
@@ -19,6 +19,15 @@ def fewest(problem: Problem, tied: Array, rivals: int) -> Array:
     """How many values a stream needs before its variance is believed."""
     rare = math.log(max(rivals, 1) / problem.delta) / problem.rarest if problem.rarest else 0
     return np.maximum(np.where(tied, LEAST_WHILE_TIED, LEAST), math.ceil(rare))
+
+
+def fewest_of_any(problem: Problem, tied: Array) -> Array:
+    """The same for a stream on a curve, whose noise may also be declared normal."""
+    return np.full(np.shape(tied), NORMAL_LEAST) if problem.noise else fewest(problem, tied, 2)
+
+
+def caution(problem: Problem) -> int:
+    return NORMAL_CAUTION if problem.noise else CAUTION
 
 
 def inflate(variance: Array, size: Array, tolerance: float) -> Array:

@@ -95,6 +95,8 @@ class Yardstick:
         tolerance, best = self.problem.tolerance, self.problem.best_mean
         if not self.usable:
             return math.inf
+        if self.problem.limits and math.isfinite(shortfall):
+            shortfall = min(shortfall, self.problem.limits[1] - self.problem.limits[0])
         if tolerance.relative and best is not None:
             gap = shortfall / best
         else:

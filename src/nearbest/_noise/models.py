@@ -20,7 +20,7 @@ from nearbest._problem.problem import Problem
 # Distances from 1/500 of a standard deviation to 4 of them, for when the tolerance gives no scale.
 _ANY_SIZE = between(0.004, 2)
 _EFFECTS = Bets(np.array([0.004, 0.02, 0.1, 0.5, 3, 30]), np.log([0.05, 0.15, 0.3, 0.25, 0.15, 0.1]))
-_FRACTIONS = 1 / (1 + 1 / between(0.02, 1).sizes)
+_ODDS = between(0.04, 3)
 
 
 def oriented_limits(problem: Problem) -> tuple[float, float] | None:
@@ -48,9 +48,8 @@ def stream_evidence(problem: Problem, reach: float | None, scale: float, rivals:
         low, width = limits
         relative = problem.tuning.size * (reach or 0) if problem.tuning.relative else 0
         # In log odds a distance d is d / p(1 − p): 4d at p = 1/2, and about 1 where p is as rare as d.
-        least = min(4 * known / width or relative or 0.02, 2)
         return BernoulliTilt(
-            low, width, between(least, max(least, min(2, 16 * least))) if known else _odds(least)
+            low, width, between(float(np.clip(4 * known / width or relative or 0.02, 1e-6, 1.5)), 1.5)
         )
     if isinstance(problem.noise, SubGaussian):
         sigma = problem.noise.sigma
@@ -66,15 +65,11 @@ def difference_evidence(problem: Problem, reach: float, scale: float, rivals: in
     """Evidence on the difference between two settings' outcomes within blocks."""
     limits, known = oriented_limits(problem), fixed_distance(problem, reach)
     if limits is not None:
-        return BoundedDifference(limits[1], Bets(_FRACTIONS, between(0.02, 1).log_weights))
+        return BoundedDifference(limits[1], _ODDS._replace(sizes=_ODDS.sizes / (1 + _ODDS.sizes)))
     if isinstance(problem.noise, SubGaussian):
         sigma = 2 * problem.noise.sigma  # however the two outcomes depend on each other
         return KnownSigma(sigma, around(min(known / sigma, 10)) if known else _ANY_SIZE)
     return stream_evidence(problem, reach, scale, rivals)
-
-
-def _odds(least: float) -> Bets:
-    return between(least, max(least, 2))
 
 
 def fixed_distance(problem: Problem, reach: float | None) -> float:

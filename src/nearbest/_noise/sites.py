@@ -13,7 +13,7 @@ from nearbest._problem.spaces import Array
 
 MOST_SITES = 128  # past this many settings, neighbours are pooled
 BINS = 48
-POOL = 40  # degrees of freedom that a variance borrows from its neighbours
+POOL, NORMAL_POOL = 120, 20  # degrees of freedom that a variance borrows from its neighbours
 NEIGHBOURHOOD = 4.0  # in sites
 
 
@@ -87,7 +87,11 @@ def site_noise(problem: Problem, sites: Sites) -> Array:
         return np.full(len(sites.place), problem.sigma**2)
     scatter, freedom = _scatter(sites)
     counted = np.maximum(freedom, 1)
-    variance = np.maximum(_pooled(scatter, freedom), scatter / counted / (1 + 1 / np.sqrt(counted)))
+    if isinstance(problem.noise, Normal):
+        worth = freedom / NORMAL_POOL
+    else:  # however many outcomes are tied, they say little about how rare the others are
+        worth = np.where(streams.tied, np.minimum(freedom, 12 * (scatter > 0)), freedom) / POOL
+    variance = np.maximum(_pooled(scatter, freedom, worth), scatter / counted / (1 + 1 / np.sqrt(counted)))
     return np.asarray(
         np.maximum(variance, least_variance(problem, streams, nearby(len(variance)) @ streams.size))
     )
@@ -144,14 +148,14 @@ def _scatter(sites: Sites) -> tuple[Array, Array]:
     return scatter, freedom
 
 
-def _pooled(scatter: Array, freedom: Array) -> Array:
-    """Pool each site's scatter with just enough of its nearest neighbours' to make `POOL` degrees of freedom."""
+def _pooled(scatter: Array, freedom: Array, worth: Array) -> Array:
+    """Pool each site's scatter with just enough of its nearest neighbours' for their `worth` to add up to 1."""
     count = len(scatter)
-    index, reach = np.arange(count)[:, None], np.arange(count)
-    distance = np.abs(index - reach)
-    rings = np.zeros((2, count, count))
-    np.add.at(rings[0], (index, distance), freedom)
-    np.add.at(rings[1], (index, distance), scatter)
-    room = np.maximum(POOL - (np.cumsum(rings[0], axis=1) - rings[0]), 0)
-    taken = np.minimum(room / np.maximum(rings[0], 1e-9), 1)
-    return np.asarray((taken * rings[1]).sum(axis=1) / np.maximum((taken * rings[0]).sum(axis=1), 1e-9))
+    index = np.arange(count)
+    cell = (index[:, None] * count + np.abs(index[:, None] - index)).ravel()
+    scatter, freedom, worth = (
+        np.bincount(cell, np.tile(values, count), count**2).reshape(count, count)
+        for values in (scatter, freedom, worth)
+    )  # a row for each site, and a column for each distance from it
+    taken = np.clip((1 - np.cumsum(worth, axis=1) + worth) / np.maximum(worth, 1e-9), 0, 1)
+    return np.asarray((taken * scatter).sum(axis=1) / np.maximum((taken * freedom).sum(axis=1), 1e-9))

@@ -5,7 +5,6 @@ import numpy as np
 from nearbest._problem.spaces import Array
 
 BEND = 3.0  # the prior weight on an even curvature, against curvature that varies
-LEAN = 0.0
 
 
 def smooth(place: Array, mean: Array, variance: Array) -> tuple[Array, Array]:
@@ -23,7 +22,7 @@ def smooth(place: Array, mean: Array, variance: Array) -> tuple[Array, Array]:
     scores = data @ modes
     logs = np.arange(-3.0, 45.0)
     signal = np.exp(logs)[:, None] * (sizes / sizes[0]) ** 2
-    likelihood = -(np.log1p(signal) + scores**2 / (1 + signal)).sum(axis=1) / 2 - LEAN * logs
+    likelihood = -(np.log1p(signal) + scores**2 / (1 + signal)).sum(axis=1) / 2
     weights = np.exp(likelihood - likelihood.max())
     kept = weights @ (signal / (1 + signal)) / weights.sum()
     fit = line @ (line.T @ data) + modes @ (kept * scores)

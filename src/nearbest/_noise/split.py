@@ -14,7 +14,9 @@ from nearbest._problem.spaces import Array
 
 _COARSE = np.linspace(0, 1, 9)
 _FINE = np.linspace(0, 1, 129)
+_LADDER = np.array([4.5, 8.0])  # in the leader's standard errors
 _ZOOMS = 7
+_MANY = 40
 
 
 class Side(NamedTuple):
@@ -30,7 +32,32 @@ class Split(NamedTuple):
     proved: Array  # whether every sum is certainly at the bar or beyond
 
 
-def convex_split(leader: Side, rival: Side, distance: Array, bar: float) -> Split:
+def split(leader: Side, rival: Side, distance: Array, bar: float, convex: bool) -> Split:
+    """Among many rivals most are plainly cleared or plainly not. Only the others need a search."""
+    search = _convex_split if convex else _monotone_split
+    if len(distance) < _MANY or not convex:
+        return search(leader, rival, distance, bar)
+    everyone = np.arange(len(distance))
+    # One share of the distance gives a sum that the least cannot exceed.
+    t = distance * leader.error**2 / (leader.error**2 + rival.error**2)
+    least = (leader.evidence(everyone, t[:, None]) + rival.evidence(everyone, (distance - t)[:, None]))[:, 0]
+    least = np.minimum(least, leader.floor + rival.evidence(everyone, distance[:, None])[:, 0] + 1)
+    # On a ladder of shares, each step is worth the leader's evidence at its foot and the rival's at its head.
+    hopeful, proved = np.flatnonzero(least >= bar), np.zeros(len(distance), dtype=bool)
+    ladder = leader.error * _LADDER[None]
+    feet = np.append(leader.floor, leader.evidence(everyone[:1], ladder)[0])
+    heads = rival.evidence(hopeful, distance[hopeful, None] - ladder)
+    proved[hopeful] = np.minimum((feet[:-1] + heads).min(axis=1), feet[-1] + rival.floor) >= bar
+    rest = hopeful[~proved[hopeful]]
+    if rest.size:
+        some = Side(
+            lambda pairs, distances: rival.evidence(rest[pairs], distances), rival.floor, rival.error[rest]
+        )
+        least[rest], proved[rest] = search(leader, some, distance[rest], bar)
+    return Split(least, proved)
+
+
+def _convex_split(leader: Side, rival: Side, distance: Array, bar: float) -> Split:
     """For convex evidence: zoom in on the minimum until the side of the bar on which it lies is certain."""
     least, proved = np.empty(len(distance)), np.zeros(len(distance), dtype=bool)
     pairs = np.arange(len(distance))
@@ -58,7 +85,7 @@ def convex_split(leader: Side, rival: Side, distance: Array, bar: float) -> Spli
     return Split(least, proved)
 
 
-def monotone_split(leader: Side, rival: Side, distance: Array, bar: float) -> Split:
+def _monotone_split(leader: Side, rival: Side, distance: Array, bar: float) -> Split:
     """For evidence that is only monotone, and at its floor where the distance is not positive."""
 
     def sides(pairs: Array, grid: Array) -> tuple[Array, Array]:

@@ -120,19 +120,20 @@ class BernoulliTilt(Evidence):
 
 @dataclass(frozen=True)
 class BoundedDifference(Evidence):
-    """Values within `width` of 0, judged by their own scatter. Bets are fractions of 1/(2·width), below 1."""
+    """Values of at least −`width`, against proposed means of at most 0. Bets are fractions of the wealth, below 1.
+
+    The wealth is the product of 1 + bet·(value − proposed)/width. This bounds it from below by the mean and scatter.
+    """
 
     width: float
     bets: Bets
 
     def against(self, streams: Moments, distance: Array, side: int) -> Array:
         bet, size = self.bets.sizes, streams.size[:, None, None]
-        price = -np.log1p(-bet) - bet
-        # A bet's gain is a parabola in the distance. Holding it at its peak only ever applies to means
-        # beyond one that it rejects, which `docs/guarantee.md` shows to be safe.
-        away = np.minimum(distance[..., None] / (2 * self.width), bet / (2 * price))
-        scatter = streams.scatter[:, None, None] / (2 * self.width) ** 2
-        return log_mean(size * away * (bet - price * away) - price * scatter, self.bets)
+        gain = np.maximum(distance[..., None] / self.width, -1 + 1e-9)
+        risk = bet * (1 + gain) / (1 + bet * gain)
+        price = (-np.log1p(-risk) - risk) / (self.width * (1 + gain)) ** 2
+        return log_mean(size * np.log1p(bet * gain) - price * streams.scatter[:, None, None], self.bets)
 
     def variance(self, streams: Moments) -> Array:
         return np.asarray((streams.scatter + self.width**2) / (streams.size + 1))

@@ -10,7 +10,7 @@ import numpy as np
 
 from nearbest._problem.spaces import Array, Point
 
-FIRST_SNAPSHOT = 17
+FIRST_SNAPSHOT = 100
 SNAPSHOT_GROWTH = 1.25
 DIFFERING = 10  # outcomes are "tied" while fewer than this differ from the commonest value
 
@@ -98,6 +98,7 @@ class Tally:
         self.trials = 0
         self.excluded: set[Point] = set()
         self.history: list[Snapshot] = []
+        self.block_log: list[tuple[tuple[Point, ...], Array]] = []  # in the order counted
         self._next_snapshot = math.inf
         self._last_point: Point | None = None
         self._streams: dict[Point, _Stream] = {}
@@ -136,7 +137,8 @@ class Tally:
     def add_blocks(self, points: Sequence[Point], outcomes: Array) -> None:
         """Complete blocks: a row of `outcomes` for each, and a column for each of `points`."""
         order = sorted(range(len(points)), key=points.__getitem__)
-        self._blocks.setdefault(tuple(points[i] for i in order), []).append(outcomes[:, order])
+        self.block_log.append((tuple(points[i] for i in order), np.ascontiguousarray(outcomes[:, order])))
+        self._blocks.setdefault(self.block_log[-1][0], []).append(self.block_log[-1][1])
         for point, column in zip(points, outcomes.T.tolist(), strict=True):
             self.add(point, column)
 

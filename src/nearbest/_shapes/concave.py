@@ -78,16 +78,33 @@ class Concave:
         return cover(self.problem.space, self.sites, self.outline.focus)
 
     @cached_property
+    def _flanks(self) -> list[Cell]:
+        """A likely place for a rival's peak on each side."""
+        size = self.sites.streams.size
+        places = self.sites.place[
+            np.searchsorted(np.cumsum(size), np.array([0.2, 0.8]) * size.sum())
+        ].tolist()
+        return list(map(Cell, places, places))
+
+    @cached_property
     def member(self) -> tuple[int, int]:
-        """The member of the mixture to search with: the best for a bet on the middle against the flanks."""
+        """The member of the mixture to search with: the best against the rivals that a first guess finds."""
+        if self.evidence.penalty.size == 1:
+            return 0, 0
         size = self.sites.streams.size
         bet = np.cos(2 * np.pi * (np.cumsum(size) - size / 2) / size.sum())
-        return self.evidence.strongest((size * (bet - bet @ size / size.sum()))[None], self.bar)
+        guess = self.evidence.strongest((size * (bet - bet @ size / size.sum()))[None], self.bar)
+        lead = max(self.outline.tolerance, self.outline.error)
+        weights = self._solver_for(guess).solve([self.claim(cell) for cell in self._flanks], lead).weights
+        return self.evidence.strongest(weights, self.bar) if weights.any() else guess
 
     @cached_property
     def solver(self) -> Solver:
+        return self._solver_for(self.member)
+
+    def _solver_for(self, member: tuple[int, int]) -> Solver:
         return Solver(
-            self.mean, concavity(self.sites.place, self.problem.lipschitz), self.evidence.metric(self.member)
+            self.mean, concavity(self.sites.place, self.problem.lipschitz), self.evidence.metric(member)
         )
 
     def bound(self, rivals: Rivals) -> Array:
@@ -128,11 +145,8 @@ class Concave:
     @cached_property
     def lacking(self) -> float:
         """Roughly, the log evidence still to be found. Two likely rivals are tried first, as it is often plenty."""
-        size, needed = self.sites.streams.size, self.bar + self.evidence.penalty[self.member]
-        flanks = self.sites.place[
-            np.searchsorted(np.cumsum(size), np.array([0.2, 0.8]) * size.sum())
-        ].tolist()
-        bounds, misfits = self._test(list(map(Cell, flanks, flanks)))
+        needed = self.bar + self.evidence.penalty[self.member]
+        bounds, misfits = self._test(self._flanks)
         if needed - misfits.min() < 1.5 or bounds.max() <= self.yardstick.allowed:
             bounds, misfits = self.tests
         return 0.0 if bounds.max() <= self.yardstick.allowed else max(float(needed - misfits.min()), 0.01)
@@ -145,6 +159,9 @@ class Concave:
     @property
     def certified(self) -> bool:
         return self.yardstick.usable and not self.lacking and not self.empty
+
+    def for_pick(self, pick: Point) -> "Concave":
+        return Concave(self.problem, self.tally, self.outline, self.evidence, self.share, pick)
 
     def with_better_pick(self) -> "Concave":
         """If the certificate is close and all that stands in its way is on one side, try the next site that way."""
@@ -164,5 +181,5 @@ class Concave:
         )
         if not onward.size:
             return self
-        other = Concave(self.problem, self.tally, self.outline, self.evidence, self.share, onward.item())
+        other = self.for_pick(onward.item())
         return other.with_better_pick() if other.lacking < self.lacking else self

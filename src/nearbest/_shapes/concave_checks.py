@@ -11,12 +11,13 @@ from nearbest._shapes.outline import Outline
 from nearbest._shapes.rivals import Solver, concavity
 from nearbest._shapes.unordered import BEST_MEAN_BEATEN, BEST_MEAN_UNMET, CHECK_LEVEL
 
+ESTIMATED_LEVEL = 0.01  # of the usual level, since heavy tails can pass for a bend
+
 
 def suspect(problem: Problem, outline: Outline) -> bool:
     """A quick look at whether the full tests could find anything."""
     if outline.misfit > 4 + len(outline.mean) / 2:
         return True
-    errors = np.sqrt(outline.variance / outline.sites.streams.size)
     if problem.peak is not None and not problem.paired:
         if abs(outline.origin + outline.fit.max() - problem.peak) > 4 * outline.error:
             return True
@@ -24,14 +25,17 @@ def suspect(problem: Problem, outline: Outline) -> bool:
         return False
     place, fit = outline.sites.place, outline.rough
     return bool(
-        np.any(np.abs(fit[:, None] - fit) - problem.lipschitz * np.abs(place[:, None] - place) > errors / 2)
+        np.any(
+            np.abs(fit[:, None] - fit) - problem.lipschitz * np.abs(place[:, None] - place)
+            > outline.errors / 2
+        )
     )
 
 
 def refutation(standing: Concave) -> str | None:
     """Why the data contradict what was declared, if they do. `standing` should rest on the mixture."""
     problem, evidence = standing.problem, standing.evidence
-    bar = -math.log(min(problem.delta, CHECK_LEVEL))
+    bar = -math.log(min(problem.delta, CHECK_LEVEL) * (1 if problem.sigma else ESTIMATED_LEVEL))
     shape = concavity(standing.sites.place, problem.lipschitz)
     for solver in (Solver(standing.mean, shape, evidence.covariance), standing.solver):
         closest = solver.project()

@@ -1,7 +1,6 @@
 """All that a concave certificate can say beyond yes or no. It takes many more solves, so it waits for a result."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,10 +15,12 @@ from nearbest._shapes.outline import Outline
 _BAND = 81  # places in a picture of the curve
 
 
-def assess(standings: Sequence[Concave]) -> Assessment:
-    """The findings of whichever standing proves the most."""
-    gaps = [standing.yardstick.express(_shortfall(standing)) for standing in standings]
-    standing = standings[int(np.argmin(gaps))]
+def gap(standing: Concave) -> float:
+    return standing.yardstick.express(_shortfall(standing))
+
+
+def assess(standing: Concave, proved: float) -> Assessment:
+    """`proved` is the standing's `gap`."""
     problem, outline, table = standing.problem, standing.outline, _table(standing)
     low, high = _bounds(standing, np.array([standing.place]))
     estimate = outline.origin + float(np.interp(standing.place, outline.sites.place, outline.fit))
@@ -28,8 +29,8 @@ def assess(standings: Sequence[Concave]) -> Assessment:
         pick=standing.pick,
         estimate=estimate,
         interval=(min(float(low[0]), estimate), max(float(high[0]), estimate)),
-        certified=min(gaps) <= problem.tolerance.size,
-        gap=min(gaps),
+        certified=proved <= problem.tolerance.size,
+        gap=proved,
         exact=problem.sigma is not None,
         contenders=[row.point for row in table if first <= row.point <= last],
         region=region,
@@ -38,12 +39,14 @@ def assess(standings: Sequence[Concave]) -> Assessment:
     )
 
 
-def sketch(problem: Problem, tally: Tally, outline: Outline) -> Assessment:
-    """A pick with no claim, for when the trials are too few to give evidence."""
+def sketch(problem: Problem, tally: Tally, outline: Outline, trust_shape: bool) -> Assessment:
+    """A pick with no claim, for when the trials are too few to give evidence or the shape is refuted."""
     first, last = problem.space.nearest([0, 1]).tolist()
+    means = outline.fit if trust_shape else outline.mean
+    leader = outline.leader if trust_shape else int(np.argmax(outline.mean - outline.errors))
     return Assessment(
-        pick=outline.sites.points[outline.leader].item(),
-        estimate=outline.origin + float(outline.fit[outline.leader]),
+        pick=outline.sites.points[leader].item(),
+        estimate=outline.origin + float(means[leader]),
         exact=problem.sigma is not None,
         contenders=tally.points(),
         region=(first, last),
@@ -55,9 +58,19 @@ def _shortfall(standing: Concave) -> float:
     """The most by which a curve that the evidence allows rises above the pick."""
     if standing.empty:
         return math.inf
-    halves = [standing.claim(half) for cell in standing.cells for half in cell.halves()]
-    tight = standing.highest(halves, rounds=5).reshape(-1, 2).max(axis=1)
-    return max(float(np.minimum(tight, standing.tests[0]).max()), 0.0)
+    bounds, misfits = standing.tests
+    waiting, worst = np.argsort(misfits, kind="stable"), 0.0
+    # Bound the likeliest cell tightly. Then most others are settled by one test at that level.
+    while waiting.size:
+        halves = [standing.claim(half) for half in standing.cells[waiting[0]].halves()]
+        worst = max(worst, min(bounds[waiting[0]], standing.highest(halves, rounds=5).max()))
+        waiting = waiting[1:][bounds[waiting[1:]] > worst]
+        if waiting.size:
+            found = standing.bound(
+                standing.solver.solve([standing.claim(standing.cells[i]) for i in waiting], worst)
+            )
+            waiting = waiting[np.argsort(-found, kind="stable")][: np.sum(found > worst)]
+    return float(worst)
 
 
 def _region(standing: Concave) -> tuple[Point, Point]:

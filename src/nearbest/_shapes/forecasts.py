@@ -14,9 +14,8 @@ from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
 from nearbest._shapes.outline import Outline
 
-DOUBT = 3.0  # how strongly a forecast's variance, in squared tolerances, lowers the trust in it
+DOUBT = 4.2  # how strongly a forecast's variance, in squared tolerances, lowers the trust in it
 LEAST_TRUST, MOST_TRUST = 0.05, 0.9
-REACH = 2.0
 
 
 class Forecaster:
@@ -68,5 +67,5 @@ def _forecast(problem: Problem, past: Snapshot) -> tuple[Array, Array]:
     outline = Outline.independent(problem, make_sites(problem, past))
     fit, doubt = outline.smoothed
     # With a tiny tolerance or none, the rivals that matter are those just out of the data's reach.
-    squared = max(outline.tolerance**2, REACH * outline.error**2)
+    squared = max(outline.tolerance**2, 2 * outline.error**2)
     return outline.origin + fit, np.clip(squared / (squared + DOUBT * doubt), LEAST_TRUST, MOST_TRUST)

@@ -17,14 +17,13 @@ from nearbest._shapes.rivals import Solver, concavity
 
 RESOLUTION = 4.0  # in standard errors of all the trials pooled
 DEPTH = 6.0  # the hilltop reaches this many resolutions down
-MIX = 0.5
-SOFTNESS = 0.3
-BLUR = 2.0
+CORNERS = 0.25  # the weight of the concave fit against the spline
+SOFTNESS = 0.2  # in tolerances: heights this close count as level when the pick is chosen
 
 
 @dataclass(frozen=True)
 class Outline:
-    """`mean` is the data, `variance` that of one trial at each site, and `rough` the closest concave curve.
+    """`mean` is the data, with its `errors`. `variance` is that of one trial at each site, and `rough` the closest concave curve.
 
     Means are measured from `origin`, to keep their precision.
     """
@@ -32,6 +31,7 @@ class Outline:
     sites: Sites
     origin: float
     mean: Array
+    errors: Array
     variance: Array
     rough: Array
     misfit: float
@@ -61,7 +61,16 @@ class Outline:
         origin = float(mean[np.argmax(sites.streams.size)])
         closest = Solver(mean - origin, concavity(sites.place, None), covariance).project()
         rough, tolerance = mean - origin + closest.shift[0], tolerance_scale(problem, sites.streams)
-        return cls(sites, origin, mean - origin, variance, rough, float(closest.misfit[0]), tolerance)
+        return cls(
+            sites,
+            origin,
+            mean - origin,
+            np.sqrt(np.diag(covariance)),
+            variance,
+            rough,
+            float(closest.misfit[0]),
+            tolerance,
+        )
 
     @cached_property
     def error(self) -> float:
@@ -85,7 +94,7 @@ class Outline:
         """The fit and its variance. A concave fit follows corners and a spline follows bends, so it is their average."""
         fit, doubt, top = self.rough.copy(), self.variance / self.sites.streams.size, self.top
         spline, doubt[top] = smooth(self.sites.place[top], self.mean[top], doubt[top])
-        fit[top] = MIX * fit[top] + (1 - MIX) * spline
+        fit[top] = CORNERS * fit[top] + (1 - CORNERS) * spline
         return fit, doubt
 
     @property
@@ -98,7 +107,7 @@ class Outline:
         place, fit = self.sites.place, self.fit
         if len(place) < 3:
             return int(np.argmax(fit))
-        softness = SOFTNESS * self.tolerance + BLUR * self.error
+        softness = SOFTNESS * self.tolerance + self.error
         fine = np.linspace(place[:-1], place[1:], 9)[:-1].T.ravel()
         heights = np.interp(fine, place, fit)
         weights = np.exp((heights - heights.max()) / softness) * np.repeat(np.diff(place), 8)

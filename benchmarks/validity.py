@@ -1,0 +1,144 @@
+"""Wrong certificates on each noise model's hardest cases: `python -m benchmarks.validity`.
+
+In every case the pick that is easiest to mistake for good enough is 1.001 tolerances from the best.
+"""
+
+import argparse
+import math
+
+from scipy.stats import binomtest
+
+from benchmarks.case import curve, options
+from benchmarks.cases import DRIFTING
+from benchmarks.pool import measure
+from nearbest import Bernoulli, Bounded, Concave, Normal, SubGaussian, Unimodal
+
+LEAD = 0.1001
+LOGNORMAL_SD = math.sqrt(math.e * (math.e - 1))
+
+
+def noisy(noise):
+    """A trial whose outcomes are the true mean plus `noise(random, along, n)`, with `along` from 0 to 1."""
+
+    def draw(case, random):
+        last = 1 if case.shape and not isinstance(case.space, range) else len(case.space) - 1
+
+        def trial(setting, count):
+            count = len(count) if case.paired else count
+            return case.mean(setting) + case.sigma * noise(random, setting / last, count)
+
+        return trial
+
+    return draw
+
+
+def unequal(random, along, count):
+    return random.normal(size=count) * (0.1 + 0.9 * along)
+
+
+def skewed(random, along, count):
+    """Lognormal: the better end mostly looks worse than it is, and the other end better."""
+    return (random.lognormal(size=count) - math.exp(0.5)) / LOGNORMAL_SD * (1 if along > 0.75 else -1)
+
+
+def rare(random, along, count):
+    """The better end owes its lead to outcomes 20 standard deviations up, in 5% of its trials."""
+    chance = 0.05 * along
+    return (random.normal(size=count) + 20 * ((random.random(count) < chance) - chance)) / 4.5
+
+
+def signs(random, along, count):
+    return random.choice([-1.0, 1.0], count)
+
+
+def coins(case, random):
+    return lambda setting, count: random.random(len(count) if case.paired else count) < case.mean(setting)
+
+
+def _pairs():
+    two, ten = [0, LEAD], [0] * 9 + [LEAD]
+    rates = {"draw": coins, "within": 0.01}
+    yield options("two, known sigma", two)
+    yield options("ten, known sigma", ten, sigma=0.3, noise=SubGaussian(0.3))
+    yield options("two, known sigma, paired", two, paired=True, sigma=0.5, noise=SubGaussian(0.5))
+    yield options("two, known best mean", two, best_mean=LEAD)
+    yield options("two, bounded", two, draw=noisy(signs), sigma=0.5, noise=Bounded(-0.5, 0.6001))
+    yield options("two, Bernoulli 2%", [0.02, 0.03001], noise=Bernoulli(), **rates)
+    yield options("two, Bernoulli 2%, paired", [0.02, 0.03001], noise=Bernoulli(), paired=True, **rates)
+    yield options("two, normal, unequal", two, draw=noisy(unequal), noise=Normal())
+    yield options("two, normal, paired", two, draw=noisy(unequal), noise=Normal(), paired=True)
+    for paired in (False, True):
+        default, suffix = {"noise": None, "paired": paired}, ", paired" * paired
+        for noise in (unequal, skewed, rare):
+            yield options(f"two, estimated, {noise.__name__}{suffix}", two, draw=noisy(noise), **default)
+        yield options(f"two, estimated, coins 2%{suffix}", [0.02, 0.03001], **default, **rates)
+    hill = [0, 0, 0, 0, LEAD]
+    yield options("five, unimodal", hill, shape="unimodal", sigma=0.5, noise=SubGaussian(0.5))
+    yield options("five, unimodal, estimated, rare", hill, shape="unimodal", draw=noisy(rare), noise=None)
+    yield options("three, unimodal, min_step", [-LEAD, 0, LEAD], shape=Unimodal(min_step=LEAD))
+
+
+def _curves():
+    def slope(x):
+        return 2 * LEAD * x  # the middle, the natural pick on a level curve, is just too low
+
+    def hidden(x):
+        return -32 * LEAD * abs(x - 17 / 32)  # the first look's best two settings are just too low
+
+    def rate(x):
+        return 0.02 + slope(x) / 10
+
+    quiet = {"sigma": 0.5, "noise": SubGaussian(0.5)}
+    yield curve("slope of one tolerance", lambda x: LEAD * x, 1, **quiet)
+    yield curve("slope", slope, 1, **quiet)
+    yield curve("slope, lipschitz", slope, 1, **quiet).but(shape=Concave(lipschitz=2 * LEAD))
+    yield curve("slope, known sigma, paired", slope, 1, paired=True, **quiet)
+    yield curve("hidden peak", hidden, 17 / 32, sigma=0.1, noise=SubGaussian(0.1))
+    yield curve("hidden peak, estimated", hidden, 17 / 32, sigma=0.1, noise=None)
+    yield curve("slope, bounded", slope, 1, draw=noisy(signs), sigma=0.5, noise=Bounded(-0.5, 0.7003))
+    yield curve("slope, Bernoulli 2%", rate, 1, draw=coins, within=0.01, noise=Bernoulli())
+    yield curve("slope, normal, unequal", slope, 1, draw=noisy(unequal), noise=Normal())
+    for noise in (unequal, skewed, rare):
+        yield curve(f"slope, estimated, {noise.__name__}", slope, 1, draw=noisy(noise), noise=None)
+    yield curve("slope, estimated, coins 2%", rate, 1, draw=coins, within=0.01, noise=None)
+    yield curve("slope, estimated, rare, paired", slope, 1, draw=noisy(rare), noise=None, paired=True)
+
+
+def _drifting():
+    """Real timings as the noise. Absent where the data are."""
+    for case in DRIFTING:
+        if case.shape:
+            yield case.but(
+                name="slope, drift, paired",
+                mean=lambda x, e=case.within: 2.002 * e * x,
+                best=2.002 * case.within,
+            )
+        elif len(case.space) == 2:
+            yield case.but(name="two, drift, paired")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scale", type=float, default=1, help="of 1,000 runs for options and 200 for curves")
+    parser.add_argument("--only", default="", help="run the cases whose names contain this")
+    parser.add_argument("--delta", type=float, nargs="+", default=[0.05, 0.3])
+    arguments = parser.parse_args()
+    print("| Case | Runs | " + " | ".join(f"Wrong at δ = {delta}" for delta in arguments.delta) + " |")
+    print("|---" * (2 + len(arguments.delta)) + "|")
+    failed = False
+    for case in [*_pairs(), *_curves(), *_drifting()]:
+        if arguments.only not in case.name:
+            continue
+        runs, cells = round(arguments.scale * (1000 if isinstance(case.space, range) else 200)), []
+        for delta in arguments.delta:
+            (figures,) = measure([case], runs, confidence=1 - delta)
+            excess = binomtest(figures.wrong, runs, delta, alternative="greater").pvalue < 0.01
+            failed |= excess
+            stops = f" ({figures.uncertified} uncertified)" if figures.uncertified else ""
+            cells.append(f"{figures.wrong / runs:.1%}{' **too many**' * bool(excess)}{stops}")
+        print(f"| {case.name} | {runs:,} | {' | '.join(cells)} |", flush=True)
+    raise SystemExit(int(failed))
+
+
+if __name__ == "__main__":
+    main()

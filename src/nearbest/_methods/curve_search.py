@@ -1,0 +1,141 @@
+"""A concave knob's certificate on the current tally, with the search that feeds it."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from nearbest._methods import ridge
+from nearbest._methods.protocol import Order
+from nearbest._noise.curve_blocks import blocked_evidence
+from nearbest._noise.curve_models import independent_curve
+from nearbest._noise.curves import CurveEvidence
+from nearbest._noise.levels import needs_level
+from nearbest._noise.sites import Sites, believed_noise, gather
+from nearbest._noise.tally import Tally
+from nearbest._problem.assumptions import Curved
+from nearbest._problem.problem import Problem
+from nearbest._problem.spaces import Array, Point
+from nearbest._result.assessment import Assessment
+from nearbest._shapes import concave_checks, concave_findings
+from nearbest._shapes.block_forecasts import BlockForecaster
+from nearbest._shapes.concave import Concave
+from nearbest._shapes.forecasts import Forecaster
+from nearbest._shapes.outline import Outline
+
+MIXTURE_SHARE = 0.08  # of δ, where forecasts have the rest
+
+
+def make_forecaster(problem: Problem, tally: Tally) -> Forecaster | BlockForecaster | None:
+    """A forecaster, if the problem can use one and the tally is still to be filled, in order."""
+    if not isinstance(problem.shape, Curved) or tally.trials:
+        return None
+    if problem.paired:
+        return BlockForecaster(problem, tally) if problem.sigma is None else None
+    return Forecaster(problem, tally) if problem.limits is None else None
+
+
+class CurveSearch:
+    """Two confidence sets share δ where the order of the trials is known, and either may certify.
+
+    Forecasts are the cheaper unless the noise is tiny or a forecast has gone badly wrong.
+    """
+
+    def __init__(
+        self, problem: Problem, tally: Tally, forecaster: Forecaster | BlockForecaster | None
+    ) -> None:
+        self._problem, self._tally, self._forecaster = problem, tally, forecaster
+        self._outline = Outline.of(problem, tally)
+
+    @cached_property
+    def _believed(self) -> tuple[Sites, Array]:
+        if self._problem.paired:
+            return gather(self._problem, self._tally), self._outline.variance
+        return believed_noise(self._problem, self._outline.sites, self._outline.variance)
+
+    def _standing(self, evidence: CurveEvidence | None, share: float) -> Concave | None:
+        pick = self._outline.sites.points[self._outline.leader].item()
+        return evidence and Concave(self._problem, self._tally, self._outline, evidence, share, pick)
+
+    @cached_property
+    def _by_mixture(self) -> Concave | None:
+        problem, (sites, variance) = self._problem, self._believed
+        if problem.paired:
+            evidence = blocked_evidence(problem, self._tally, sites)
+        else:
+            evidence = independent_curve(problem, sites, variance) if variance.size else None
+        return self._standing(evidence, MIXTURE_SHARE if self._forecaster else 1)
+
+    @cached_property
+    def _by_forecast(self) -> Concave | None:
+        return self._forecaster and self._standing(
+            self._forecaster.evidence(*self._believed), 1 - MIXTURE_SHARE
+        )
+
+    @cached_property
+    def _judge(self) -> Concave | None:
+        """The standing that is closest to a certificate."""
+        forecast, outline = self._by_forecast, self._outline
+        quiet = (
+            outline.error**2 * self._tally.trials < max(outline.tolerance, np.ptp(outline.rough) / 30) ** 2
+        )
+        regret = math.inf if forecast is None else forecast.evidence.penalty.item() - len(forecast.mean) / 3
+        if forecast is None or (not forecast.certified and (quiet or regret > 6)):
+            candidates = [standing for standing in (forecast, self._by_mixture) if standing]
+            forecast = min(candidates, key=lambda standing: standing.lacking + standing.empty, default=None)
+        return forecast and forecast.with_better_pick()
+
+    @cached_property
+    def _early(self) -> bool:
+        """Whether no certificate is in sight yet, so that looking for one would waste time.
+
+        A peak can hide in an interval until the curve is known to well within the tolerance.
+        """
+        problem, outline = self._problem, self._outline
+        return (
+            problem.space.size is None
+            and problem.lipschitz is None
+            and outline.error > 0.7 * outline.tolerance
+        )
+
+    @property
+    def certified(self) -> bool:
+        return not self._early and self._judge is not None and self._judge.certified
+
+    @cached_property
+    def refutation(self) -> str | None:
+        empty = not self._early and self._judge is not None and not self._judge.lacking and self._judge.empty
+        if empty or concave_checks.suspect(self._problem, self._outline):
+            return self._by_mixture and concave_checks.refutation(self._by_mixture)
+        return None
+
+    @property
+    def obstacle(self) -> str | None:
+        return self._judge.yardstick.obstacle if needs_level(self._problem) and self._judge else None
+
+    def propose(self, pending: Mapping[Point, int], opening: int) -> list[Order]:
+        return ridge.propose(
+            self._problem, self._outline, None if self._early else self._judge, pending, opening
+        )
+
+    def assess(self) -> Assessment:
+        trials, judge, outline = self._tally.trials, self._judge, self._outline
+        if judge is None or self.refutation:
+            sketch = concave_findings.sketch(
+                self._problem, self._tally, outline, trust_shape=not self.refutation
+            )
+            return replace(sketch, remaining=max(trials, 100))
+        proved = concave_findings.gap(judge)
+        top = outline.sites.points[np.argmax(outline.rough)].item()
+        if self._forecaster is None and top != judge.pick:
+            # The setting that looks best is the natural pick, unless the middle of the hilltop has a far better claim.
+            other = judge.for_pick(top)
+            other_gap = concave_findings.gap(other)
+            if other_gap <= (self._problem.tolerance.size if judge.certified else 1.5 * proved):
+                judge, proved = other, other_gap
+        found = concave_findings.assess(judge, proved)
+        tolerance = self._problem.tolerance.size
+        ratio = found.gap / tolerance if tolerance else math.inf
+        return replace(found, remaining=max(round(trials * (ratio**1.7 - 1)), 1) if ratio < 1e4 else None)

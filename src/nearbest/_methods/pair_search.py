@@ -1,0 +1,75 @@
+"""A certificate from pairwise tests on the current tally, with the search that feeds it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+
+from nearbest._methods import hill, pairs
+from nearbest._methods.protocol import Order
+from nearbest._problem.spaces import MOST_OPTIONS, Point
+from nearbest._result.assessment import Assessment
+from nearbest._shapes.unimodal import Unimodal
+from nearbest._shapes.unordered import Unordered
+
+WIDE = 200  # untried settings on a plateau that are worth a warning
+
+
+class FieldSearch:
+    def __init__(self, standing: Unordered) -> None:
+        self._standing = standing
+
+    @property
+    def certified(self) -> bool:
+        return self._standing.certified
+
+    @property
+    def refutation(self) -> str | None:
+        return self._standing.refutation
+
+    @property
+    def obstacle(self) -> str | None:
+        return self._standing.yardstick.obstacle
+
+    def propose(self, pending: Mapping[Point, int], opening: int) -> list[Order]:
+        return pairs.spend(self._standing, self._standing.others, self._standing.test, pending)
+
+    def assess(self) -> Assessment:
+        return replace(self._standing.best_to_report().assess(), remaining=round(self._remaining()))
+
+    def _remaining(self) -> float:
+        return pairs.remaining(self._standing, self._standing.test, self._standing.untried)
+
+
+class HillSearch(FieldSearch):
+    _standing: Unimodal
+
+    @cached_property
+    def _plan(self) -> hill.Plan:
+        return hill.make_plan(self._standing)
+
+    @cached_property
+    def _plateau(self) -> str | None:
+        plan = self._plan
+        if plan.untried < WIDE or self._standing.test.cleared[plan.inside].sum() < hill.CROWD:
+            return None
+        return (
+            f"The top looks like a plateau with {plan.untried:,} untried settings. Any of them could be a spike, "
+            "so each must be tried. Use a coarser list, or a concave or convex shape if one holds."
+        )
+
+    @property
+    def obstacle(self) -> str | None:
+        endless = len(self._standing.rivals) > WIDE and self._plan.untried > MOST_OPTIONS
+        return super().obstacle or (self._plateau if endless else None)
+
+    def propose(self, pending: Mapping[Point, int], opening: int) -> list[Order]:
+        return hill.propose(self._standing, self._plan, pending, opening)
+
+    def assess(self) -> Assessment:
+        warn = not self.certified and self.obstacle is None
+        return replace(super().assess(), warnings=[self._plateau] if warn and self._plateau else [])
+
+    def _remaining(self) -> float:
+        return pairs.remaining(
+            self._standing, hill.targets(self._standing, self._plan)[1], self._plan.untried
+        )
