@@ -11,6 +11,7 @@ from nearbest._methods.curve_search import CurveSearch, make_forecaster
 from nearbest._methods.pair_search import FieldSearch, HillSearch
 from nearbest._methods.protocol import Order
 from nearbest._noise import cautions
+from nearbest._noise.levels import is_exact
 from nearbest._noise.tally import Tally
 from nearbest._problem.assumptions import Curved
 from nearbest._problem.problem import Problem
@@ -77,7 +78,7 @@ class Auto:
             return self._only_option()
         search = self._search()
         if search is None:
-            return Assessment(exact=problem.noise is not None)
+            return Assessment(exact=is_exact(problem))
         found, drift = search.assess(), self._drift()
         doubts = [search.refutation, search.obstacle, cautions.drift_warning(drift)]
         if search.refutation or drift > cautions.DRIFT_SUSPECTED:
@@ -114,13 +115,13 @@ class Auto:
         standing = (Unimodal if problem.shape else Unordered).of(problem, tally)
         if isinstance(standing, Unimodal):
             return HillSearch(standing)
-        return standing and FieldSearch(standing)
+        return None if standing is None else FieldSearch(standing)
 
     def _drift(self) -> float:
         return 0.0 if self._problem.paired else self._tally.drift()
 
     def _unsurveyed(self) -> list[Point]:
-        """The settings that get a first trial before the search begins: all options, or a grid along a knob."""
+        """The settings that get a trial before the search begins: all options, or a grid along a knob."""
         space, known = self._problem.space, {*self._tally.points(), *self._tally.excluded}
         if self._problem.shape is None:
             assert space.size is not None

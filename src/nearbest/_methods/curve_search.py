@@ -56,8 +56,10 @@ class CurveSearch:
         return believed_noise(self._problem, self._outline.sites, self._outline.variance)
 
     def _standing(self, evidence: CurveEvidence | None, share: float) -> Concave | None:
+        if evidence is None:
+            return None
         pick = self._outline.sites.points[self._outline.leader].item()
-        return evidence and Concave(self._problem, self._tally, self._outline, evidence, share, pick)
+        return Concave(self._problem, self._tally, self._outline, evidence, share, pick)
 
     @cached_property
     def _by_mixture(self) -> Concave | None:
@@ -70,9 +72,9 @@ class CurveSearch:
 
     @cached_property
     def _by_forecast(self) -> Concave | None:
-        return self._forecaster and self._standing(
-            self._forecaster.evidence(*self._believed), 1 - MIXTURE_SHARE
-        )
+        if self._forecaster is None:
+            return None
+        return self._standing(self._forecaster.evidence(*self._believed), 1 - MIXTURE_SHARE)
 
     @cached_property
     def _judge(self) -> Concave | None:
@@ -107,8 +109,8 @@ class CurveSearch:
     @cached_property
     def refutation(self) -> str | None:
         empty = not self._early and self._judge is not None and not self._judge.lacking and self._judge.empty
-        if empty or concave_checks.suspect(self._problem, self._outline):
-            return self._by_mixture and concave_checks.refutation(self._by_mixture)
+        if (empty or concave_checks.suspect(self._problem, self._outline)) and self._by_mixture:
+            return concave_checks.refutation(self._by_mixture)
         return None
 
     @property
@@ -130,7 +132,7 @@ class CurveSearch:
         proved = concave_findings.gap(judge)
         top = outline.sites.points[np.argmax(outline.rough)].item()
         if self._forecaster is None and top != judge.pick:
-            # The setting that looks best is the natural pick, unless the middle of the hilltop has a far better claim.
+            # The best-looking setting is the natural pick, unless the hilltop's middle has a better claim.
             other = judge.for_pick(top)
             other_gap = concave_findings.gap(other)
             if other_gap <= (self._problem.tolerance.size if judge.certified else 1.5 * proved):

@@ -1,4 +1,4 @@
-"""Where to spend the next round on a unimodal knob: narrow the bracket, then clear what is inside. All heuristics."""
+"""Where to spend the next round on a unimodal knob: narrow the bracket, then clear it. All heuristics."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -17,7 +17,7 @@ CLEARLY = 2.0  # standard errors
 
 
 class Plan(NamedTuple):
-    """Which of `standing.others` to prove lower (at most one a side), which to clear, and the bracket's ends."""
+    """Which of `standing.others` to prove lower (one a side at most) and to clear; the bracket's ends."""
 
     witnesses: list[int]
     inside: list[int]

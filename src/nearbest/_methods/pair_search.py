@@ -53,7 +53,7 @@ class HillSearch(FieldSearch):
         if plan.untried < WIDE or self._standing.test.cleared[plan.inside].sum() < hill.CROWD:
             return None
         return (
-            f"The top looks like a plateau with {plan.untried:,} untried settings. Any of them could be a spike, "
+            f"The top looks like a plateau with {plan.untried:,} untried settings. Any could be a spike, "
             "so each must be tried. Use a coarser list, or a concave or convex shape if one holds."
         )
 

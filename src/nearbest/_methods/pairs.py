@@ -60,13 +60,12 @@ def spend(standing: Unordered, rivals: Array, test: Test, pending: Mapping[Point
 
 
 def _blocks(standing: Unordered, test: Test) -> int:
-    so_far = standing.contest.streams.size[standing.leader]
+    so_far = float(standing.contest.streams.size[standing.leader])
     if not test.size.size:
         return math.ceil(GROWTH * so_far)
     short = float(np.minimum(test.fewest - test.size, np.maximum(test.size, 1)).max())
-    return math.ceil(
-        max(short, np.clip(needs(standing, test).min() / 3, GROWTH * so_far, 4 * GROWTH * so_far))
-    )
+    share = float(np.clip(needs(standing, test).min() / 3 / so_far, GROWTH, 4 * GROWTH))
+    return math.ceil(max(short, share * so_far))
 
 
 def _level_up(standing: Unordered, test: Test, coming: Array) -> Array:

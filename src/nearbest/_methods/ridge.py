@@ -118,7 +118,7 @@ def _one_block(outline: Outline, share: Array, budget: float, new: list[Point], 
 
 
 def _in_pairs(outline: Outline, share: Array, budget: float) -> list[Order]:
-    """A declared sigma grows with the size of a block. So pair each trial with one a third of the plan away."""
+    """A declared sigma grows with a block's size. So pair each trial with one a third of the plan away."""
     points, leader, steps = outline.sites.points.tolist(), outline.leader, (np.arange(12) + 0.5) / 12
     ends = np.minimum(np.searchsorted(np.cumsum(share), [steps, (steps + 1 / 3) % 1]), len(points) - 1)
     pairs = [(points[a], points[b]) for a, b in ends.T.tolist() if a != b]

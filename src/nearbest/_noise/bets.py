@@ -1,4 +1,4 @@
-"""Mixtures of bet sizes. They are fixed before any outcome, so any choice is valid; these are the cheapest found."""
+"""Mixtures of bet sizes. Any that is fixed before the outcomes is valid; these are the cheapest found."""
 
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from nearbest._problem.spaces import Array
 STEP = 1.7
 WIDTH = 0.5  # of the peak around the expected bet, in natural logarithms
 TAIL = 0.25  # the weight kept for bets far from it
+FINE = 0.04  # in standard deviations: a tolerance below this says little about how far apart the means are
 
 
 class Bets(NamedTuple):
@@ -32,6 +33,23 @@ def between(low: float, high: float) -> Bets:
     logs = np.arange(np.log(low) - 3 * np.log(2), np.log(high) + 2.5 * np.log(2), np.log(2))
     weights = np.exp(-np.maximum(0, np.maximum(np.log(low) - logs, logs - np.log(high))))
     return Bets(np.exp(logs), np.log(weights / weights.sum()))
+
+
+# Distances from 1/500 of a standard deviation to 4 of them, for when the tolerance gives no scale.
+ANY_SIZE = between(0.004, 2)
+
+
+def in_deviations(expected: float) -> Bets:
+    """Bets in units of 1/σ. The finer the tolerance, the more weight goes to gaps that dwarf it."""
+    near, share = around(min(expected, 10)), float(coarse_share(expected))
+    if not share:
+        return near
+    weights = near.log_weights + np.log1p(-share), ANY_SIZE.log_weights + np.log(share)
+    return Bets(np.append(near.sizes, ANY_SIZE.sizes), np.concatenate(weights))
+
+
+def coarse_share(expected: Array | float) -> Array:
+    return np.asarray(np.clip(np.log10(FINE / np.maximum(expected, 1e-300)) / 4, 0, 0.7))
 
 
 def log_mean(log_wealth: Array, bets: Bets) -> Array:

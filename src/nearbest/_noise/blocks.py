@@ -9,7 +9,7 @@ ROUNDING = 1e-13  # differences this close, relative to the outcomes, are the sa
 
 
 def indexed_blocks(tally: Tally, points: list[Point]) -> list[tuple[Array, Array]]:
-    """Each group of blocks as (indices into `points`, outcomes), the longest first. Other points are left out."""
+    """Each group of blocks as (indices into `points`, their outcomes), the longest first."""
     index = {point: i for i, point in enumerate(points)}
     groups = []
     for members, outcomes in tally.blocks():

@@ -69,7 +69,7 @@ class Contest(ABC):
     def _test(self, leader: int, rivals: Array, shift: Array, bar: float, peak: float | None) -> Test: ...
 
     def _plain_variance(self, streams: Moments, assumed: Array) -> Array:
-        """A fair guess at each variance: what the noise model assumes or, if it must learn, a shrunk estimate."""
+        """A fair guess at each variance: what the noise model assumes, or else a shrunk estimate."""
         if self.problem.sigma is not None:
             return assumed
         known = streams.variance[streams.size > 1]
@@ -160,7 +160,7 @@ def _hedge(evidence: Array, weight: float, idle: float) -> Array:
 
 
 def _bar_for_two_p_values(bar: float) -> float:
-    """The h with (1 + h)·exp(−h) = exp(−bar): two independent p-values' product is below exp(−h) that rarely."""
+    """The h at which two independent p-values' product is below exp(−h) with chance exp(−bar)."""
     return float(-lambertw(-math.exp(-bar - 1), -1).real - 1)
 
 

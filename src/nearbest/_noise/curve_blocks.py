@@ -19,7 +19,7 @@ Groups = list[tuple[Array, Array]]
 def blocked_curve(
     problem: Problem, tally: Tally, sites: Sites, caution: float = 0
 ) -> tuple[Array, Array, Sites]:
-    """The means, their covariance and the sites that they are for. The most tried site's mean is taken as exact."""
+    """The means, their covariance and their sites. The most tried site's mean is taken as exact."""
     sites = _connected(tally, sites)
     groups = [group for group in indexed_blocks(tally, sites.points.tolist()) if len(group[0]) > 1]
     if problem.sigma is not None:
@@ -45,7 +45,7 @@ def blocked_evidence(problem: Problem, tally: Tally, sites: Sites) -> CurveEvide
     kernels = likely_kernels(sites, problem.space.span)
     roughness, amplitudes, penalty = mix(covariance, root, unit, kernels, sizes, level=False)
     if problem.sigma is None:
-        # Shared seeds can fix some contrasts almost exactly. Bets sized by the noise pay nothing extra for that.
+        # Shared seeds can fix some contrasts almost exactly. Bets sized by the noise pay nothing for that.
         relative = amplitudes / np.median(amplitudes)
         own = (len(mean) - 1) / 2 * np.log1p(relative**2) + np.log(8)
         roughness = np.concatenate([roughness, covariance[None] * np.median(amplitudes) ** 2])
@@ -70,7 +70,7 @@ def _connected(tally: Tally, sites: Sites) -> Sites:
 
 
 def anchored(sites: Sites, information: Array, score: Array) -> tuple[Array, Array]:
-    """The means that best explain the differences, and the inverse information, with the most tried site fixed."""
+    """The means that best fit the differences, with the most tried site fixed, and their covariance."""
     anchor = int(np.argmax(sites.streams.size))
     free = np.ix_(*[np.arange(len(score)) != anchor] * 2)
     inverse = np.zeros_like(information)
@@ -91,7 +91,7 @@ def _declared(sites: Sites, groups: Groups, sigma: float) -> tuple[Array, Array]
 
 
 def _estimated(problem: Problem, sites: Sites, groups: Groups, caution: float) -> tuple[Array, Array]:
-    """Weigh the steps between neighbours in each block, and take the covariance from the blocks' own residuals."""
+    """Weigh the steps between neighbours in each block, and take the covariance from the residuals."""
     size, count = sites.streams.size, len(sites.place)
     floor = least_variance(problem, sites.streams, size)
     noise = _step_variances(groups, count) + np.add.outer(floor, floor)

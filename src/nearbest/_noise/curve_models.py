@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nearbest._noise.bets import Bets, around, between
+from nearbest._noise.bets import ANY_SIZE, Bets, in_deviations
 from nearbest._noise.curves import BoundedCurveEvidence, CurveEvidence, mix
 from nearbest._noise.kernels import likely_kernels
 from nearbest._noise.models import fixed_distance, oriented_limits, tolerance_scale
@@ -12,19 +12,18 @@ from nearbest._problem.spaces import Array
 
 AMPLITUDE = 0.7  # of a bet on a curve, in tolerances
 # The Bernoulli bound uses one amplitude at a time, so its amplitudes are few and far apart.
-_ODDS = Bets(3.0 ** np.arange(-1, 6), np.log([0.03, 0.45, 0.22, 0.16, 0.08, 0.04, 0.02]))
+_ODDS_WEIGHTS = np.log([0.03, 0.45, 0.22, 0.16, 0.08, 0.04, 0.02])
 
 
 def gaussian_sizes(problem: Problem, sites: Sites, variance: Array) -> tuple[Array, Bets]:
-    """The unit of bets at each site, and their amplitudes in it. Only estimated noise lets the data choose them."""
+    """The unit of bets at each site, and their amplitudes. Only estimated noise lets the data choose them."""
     sigma = problem.sigma or float(np.sqrt(np.median(variance)))
     known = (
         fixed_distance(problem, AMPLITUDE)
         if problem.sigma
         else AMPLITUDE * tolerance_scale(problem, sites.streams)
     )
-    unit, sizes = (min(known, 10 * sigma), around(1.0)) if known else (sigma, between(0.004, 2))
-    return np.full(len(variance), unit), sizes
+    return np.full(len(variance), sigma), in_deviations(known / sigma) if known else ANY_SIZE
 
 
 def independent_curve(problem: Problem, sites: Sites, variance: Array) -> CurveEvidence:
@@ -36,8 +35,8 @@ def independent_curve(problem: Problem, sites: Sites, variance: Array) -> CurveE
         return CurveEvidence(sites, mean, covariance, *mix(covariance, root, unit, kernels, sizes))
     low, width = limits
     least = 4 * fixed_distance(problem, AMPLITUDE) / width or AMPLITUDE * problem.tuning.size or 0.02
-    family = mix(
-        covariance, root, variance / width, kernels, _ODDS._replace(sizes=min(least, 1) * _ODDS.sizes)
-    )
+    least = float(np.clip(least, 1e-9, 1))
+    odds = Bets(least * max(3.0, least**-0.2) ** np.arange(-1, 6), _ODDS_WEIGHTS)
+    family = mix(covariance, root, variance / width, kernels, odds)
     share = np.clip((mean - low) / width, 0, 1)
-    return BoundedCurveEvidence(sites, mean, covariance, *family, share, width, kernels, _ODDS.log_weights)
+    return BoundedCurveEvidence(sites, mean, covariance, *family, share, width, kernels, odds.log_weights)

@@ -114,7 +114,7 @@ class BoundedCurveEvidence(CurveEvidence):
         lose, win = 1 - rival * slope, 1 + (1 - rival) * slope
         possible = (np.minimum(lose, win) > 0).all(axis=2)
         lose, win = np.maximum(lose, 1e-300), np.maximum(win, 1e-300)
-        # Three ways to bound the cost of the bets' spread: best for rare, middling and near-certain successes.
+        # Three bounds on the cost of the bets' spread: best for rare, middling and near-certain successes.
         tilt = np.where(self.share < 0.25, 1, np.where(self.share > 0.75, -1, 0))
         bets = np.log(win) - np.log(lose) - tilt * spread / 2
         gain = (

@@ -31,7 +31,7 @@ def caution(problem: Problem) -> int:
 
 
 def inflate(variance: Array, size: Array, tolerance: float) -> Array:
-    """Allow for skew and outliers that `size` values may not have shown. Equal values still count as noisy."""
+    """Allow for skew and outliers that `size` values may not have shown. Equal values count as noisy."""
     size = np.maximum(size, 1)
     return np.maximum(np.maximum(variance * (1 + CAUTION / size) ** 2, tolerance**2 / size), TINY)
 

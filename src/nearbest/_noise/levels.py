@@ -1,12 +1,13 @@
 """Bounds on the means themselves, and what a relative tolerance amounts to."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nearbest._noise.models import oriented_limits, stream_evidence
 from nearbest._noise.tally import Moments
+from nearbest._problem.assumptions import Curved, Normal, SubGaussian
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array
 
@@ -31,15 +32,27 @@ def share_of_each(problem: Problem, tried: int) -> float:
 
 def mean_bounds(problem: Problem, streams: Moments, error: float) -> tuple[Array, Array]:
     """Bounds on each stream's mean. Each one ever fails with probability at most `error`."""
-    evidence = stream_evidence(problem, None, 0.0, 1)
-    low = streams.mean - evidence.radius(streams, -math.log(error), 1)
-    high = streams.mean + evidence.radius(streams, -math.log(error), -1)
+    models = [stream_evidence(problem, None, 0.0, 1)]
+    if problem.paired and isinstance(problem.noise, SubGaussian):
+        # In blocks, sigma leaves out whatever the shared seed or the moment adds to all the outcomes alike.
+        models.append(stream_evidence(replace(problem, noise=Normal()), None, 0.0, 1))
+    low, high = (
+        streams.mean - side * np.max([model.radius(streams, -math.log(error), side) for model in models], 0)
+        for side in (1, -1)
+    )
     floor, width = oriented_limits(problem) or (-math.inf, math.inf)
     return np.maximum(low, floor), np.minimum(high, floor + width if problem.limits else math.inf)
 
 
 def needs_level(problem: Problem) -> bool:
     return problem.tolerance.relative and problem.best_mean is None
+
+
+def is_exact(problem: Problem) -> bool:
+    """Whether a certificate is proved for the stated noise and shape, with nothing estimated."""
+    if problem.noise is None or (isinstance(problem.shape, Curved) and problem.sigma is None):
+        return False
+    return not (problem.paired and needs_level(problem) and problem.limits is None)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from nearbest._noise.bets import Bets, around, between
+from nearbest._noise.bets import ANY_SIZE, Bets, around, between, in_deviations
 from nearbest._noise.streams import (
     BernoulliTilt,
     BoundedDifference,
@@ -17,8 +17,6 @@ from nearbest._noise.tally import Moments
 from nearbest._problem.assumptions import Normal, SubGaussian
 from nearbest._problem.problem import Problem
 
-# Distances from 1/500 of a standard deviation to 4 of them, for when the tolerance gives no scale.
-_ANY_SIZE = between(0.004, 2)
 _EFFECTS = Bets(np.array([0.004, 0.02, 0.1, 0.5, 3, 30]), np.log([0.05, 0.15, 0.3, 0.25, 0.15, 0.1]))
 _ODDS = between(0.04, 3)
 
@@ -32,7 +30,7 @@ def oriented_limits(problem: Problem) -> tuple[float, float] | None:
 
 
 def tolerance_scale(problem: Problem, streams: Moments) -> float:
-    """The tolerance that bets are sized for, in the outcome's unit. If it is relative, as the data suggest it."""
+    """The tolerance that bets are sized for, in the outcome's unit. If relative, as the data suggest it."""
     level = abs(float(streams.mean[np.argmax(streams.size)]))
     return problem.tuning.size * (level if problem.tuning.relative else 1)
 
@@ -53,11 +51,11 @@ def stream_evidence(problem: Problem, reach: float | None, scale: float, rivals:
         )
     if isinstance(problem.noise, SubGaussian):
         sigma = problem.noise.sigma
-        return KnownSigma(sigma, around(min(known / sigma, 10)) if known else _ANY_SIZE)
+        return KnownSigma(sigma, in_deviations(known / sigma) if known else ANY_SIZE)
     if isinstance(problem.noise, Normal):
         return Student(_EFFECTS)
     if reach is None or not scale:
-        return EstimatedSigma(problem, 0.0, rivals, _ANY_SIZE)
+        return EstimatedSigma(problem, 0.0, rivals, ANY_SIZE)
     return EstimatedSigma(problem, scale, rivals, around(reach))
 
 
@@ -68,7 +66,7 @@ def difference_evidence(problem: Problem, reach: float, scale: float, rivals: in
         return BoundedDifference(limits[1], _ODDS._replace(sizes=_ODDS.sizes / (1 + _ODDS.sizes)))
     if isinstance(problem.noise, SubGaussian):
         sigma = 2 * problem.noise.sigma  # however the two outcomes depend on each other
-        return KnownSigma(sigma, around(min(known / sigma, 10)) if known else _ANY_SIZE)
+        return KnownSigma(sigma, in_deviations(known / sigma) if known else ANY_SIZE)
     return stream_evidence(problem, reach, scale, rivals)
 
 

@@ -36,7 +36,8 @@ class Sites(NamedTuple):
         return bool(np.any(self.anchor != self.place))
 
     def take(self, which: Array) -> "Sites":
-        return Sites(*(column[which] for column in self[:-1]), self.streams.take(which))  # type: ignore[call-arg]
+        points, place, first, last, anchor = (column[which] for column in self[:5])
+        return Sites(points, place, first, last, anchor, self.streams.take(which))
 
 
 def make_sites(problem: Problem, snapshot: Snapshot) -> Sites:
@@ -98,7 +99,7 @@ def site_noise(problem: Problem, sites: Sites) -> Array:
 
 
 def least_variance(problem: Problem, streams: Moments, trials: Array) -> Array:
-    """Equal outcomes still count as a little noisy: by rounding and, with the default noise, by what was missed."""
+    """Equal outcomes count as a little noisy: by rounding and, with the default noise, by what was missed."""
     missed = 0 if problem.noise else tolerance_scale(problem, streams)
     return np.asarray(missed**2 / trials + (1e-14 * np.abs(streams.mean).max()) ** 2 + 1e-150)
 
@@ -106,7 +107,7 @@ def least_variance(problem: Problem, streams: Moments, trials: Array) -> Array:
 def believed_noise(problem: Problem, sites: Sites, variance: Array) -> tuple[Sites, Array]:
     """The sites whose estimated variance can be believed, with that variance inflated.
 
-    The counts and the inflation are those of the default rule for one option, applied to a site's neighbourhood.
+    The counts and the inflation are the default rule's for one option, applied to a site's neighbourhood.
     """
     if problem.sigma is not None:
         return sites, variance
@@ -135,7 +136,7 @@ def _bernoulli_variance(streams: Moments, low: float, width: float) -> Array:
 
 
 def _scatter(sites: Sites) -> tuple[Array, Array]:
-    """Scatter and its degrees of freedom. A setting tried once is compared with the line through its neighbours."""
+    """Scatter and its degrees of freedom. A setting tried once is compared with its neighbours' chord."""
     streams, place = sites.streams, sites.place
     scatter, freedom = streams.scatter.copy(), streams.size - 1
     lone = np.flatnonzero(streams.size[1:-1] == 1) + 1
@@ -149,7 +150,7 @@ def _scatter(sites: Sites) -> tuple[Array, Array]:
 
 
 def _pooled(scatter: Array, freedom: Array, worth: Array) -> Array:
-    """Pool each site's scatter with just enough of its nearest neighbours' for their `worth` to add up to 1."""
+    """Pool each site's scatter with just enough of its neighbours' for their `worth` to add up to 1."""
     count = len(scatter)
     index = np.arange(count)
     cell = (index[:, None] * count + np.abs(index[:, None] - index)).ravel()

@@ -1,4 +1,4 @@
-"""A smooth guess at the means along a knob. A heuristic: it decides what a certificate costs, not whether it is true."""
+"""A smooth guess at the means along a knob. It decides what a certificate costs, not whether it is true."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ BEND = 3.0  # the prior weight on an even curvature, against curvature that vari
 
 
 def smooth(place: Array, mean: Array, variance: Array) -> tuple[Array, Array]:
-    """Average smoothing splines of all stiffnesses by their marginal likelihood. Returns the fit and its variance."""
+    """Smoothing splines of all stiffnesses, averaged by marginal likelihood: the fit and its variance."""
     if len(place) < 4:
         return mean, variance
     x, error = (place - place[0]) / (place[-1] - place[0]), np.sqrt(variance)

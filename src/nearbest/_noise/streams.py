@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import stdtr
 
 from nearbest._noise import estimated
-from nearbest._noise.bets import Bets, log_mean
+from nearbest._noise.bets import ANY_SIZE, Bets, coarse_share, log_mean
 from nearbest._noise.tally import Moments
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array
@@ -74,7 +74,7 @@ class KnownSigma(Evidence):
 
 @dataclass(frozen=True)
 class EstimatedSigma(Evidence):
-    """As `KnownSigma`, with each stream's cautious variance. Bets are in units of tolerance/σ², or of 1/σ at 0."""
+    """As `KnownSigma`, with a cautious variance. Bets are in units of tolerance/σ², or of 1/σ at 0."""
 
     problem: Problem
     tolerance: float
@@ -83,8 +83,15 @@ class EstimatedSigma(Evidence):
 
     def against(self, streams: Moments, distance: Array, side: int) -> Array:
         sigma = np.sqrt(self.variance(streams))
-        scale = self.tolerance / sigma if self.tolerance else None
-        return _gaussian(streams.size, distance / sigma[:, None], self.bets, scale)
+        standardized = distance / sigma[:, None]
+        if not self.tolerance:
+            return _gaussian(streams.size, standardized, self.bets)
+        scale = np.minimum(self.tolerance / sigma, 1e6)
+        near, share = _gaussian(streams.size, standardized, self.bets, scale), coarse_share(scale)[:, None]
+        if not share.any():
+            return near
+        far = _gaussian(streams.size, standardized, ANY_SIZE) + np.log(share + estimated.TINY)
+        return np.asarray(np.logaddexp(near + np.log1p(-share), far))
 
     def variance(self, streams: Moments) -> Array:
         return estimated.cautious_variance(streams, self.tolerance)
@@ -120,9 +127,10 @@ class BernoulliTilt(Evidence):
 
 @dataclass(frozen=True)
 class BoundedDifference(Evidence):
-    """Values of at least −`width`, against proposed means of at most 0. Bets are fractions of the wealth, below 1.
+    """Values of at least −`width`, against proposed means of at most 0.
 
-    The wealth is the product of 1 + bet·(value − proposed)/width. This bounds it from below by the mean and scatter.
+    Bets are fractions of the wealth, below 1, and the wealth is the product of
+    1 + bet·(value − proposed)/width. This bounds it from below by the mean and scatter.
     """
 
     width: float

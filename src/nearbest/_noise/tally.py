@@ -41,7 +41,8 @@ class Snapshot(NamedTuple):
 @dataclass(slots=True)
 class _Stream:
     size: int = 0
-    mean: float = 0.0
+    origin: float = 0.0  # the first value. Far from 0, a running mean would round its own steps away.
+    offset: float = 0.0  # the mean, less the origin
     scatter: float = 0.0
     values: Counter[float] | None = None  # kept only while the stream is tied
     last: float = math.nan
@@ -50,25 +51,27 @@ class _Stream:
 
     def extend(self, values: Sequence[float]) -> None:
         """Welford's update, one value at a time, so that how the values were grouped changes no bit."""
-        size, mean, scatter, last = self.size, self.mean, self.scatter, self.last
+        origin = self.origin = self.origin if self.size else values[0]
+        size, offset, scatter, last = self.size, self.offset, self.scatter, self.last
         for value in values:
             size += 1
-            change = value - mean
-            mean += change / size
-            scatter += change * (value - mean)
+            change = value - origin - offset
+            offset += change / size
+            scatter += change * (value - origin - offset)
             if last == last:
                 self.steps += 1
                 self.squared_steps += (value - last) ** 2
             last = value
-        self.size, self.mean, self.scatter, self.last = size, mean, scatter, last
+        self.size, self.offset, self.scatter, self.last = size, offset, scatter, last
         if self.values is not None:
             self.values.update(values)
             self._review_ties()
 
     def merge(self, size: int, mean: float, scatter: float, differing: int | None) -> None:
-        total, change = self.size + size, mean - self.mean
+        self.origin = self.origin if self.size else mean
+        total, change = self.size + size, mean - self.origin - self.offset
         self.scatter += scatter + change * change * self.size * size / total
-        self.mean += change * (size / total)
+        self.offset += change * (size / total)
         self.size, self.last = total, math.nan
         if self.values is not None:
             self.values.update(_likely_values(size, mean, scatter, differing))
@@ -151,7 +154,7 @@ class Tally:
         streams = [self._streams.get(point, untried) for point in points]
         return Moments(
             np.array([stream.size for stream in streams], dtype=float),
-            np.array([stream.mean for stream in streams], dtype=float),
+            np.array([stream.origin + stream.offset for stream in streams], dtype=float),
             np.array([stream.scatter for stream in streams], dtype=float),
             np.array([stream.values is not None for stream in streams], dtype=bool),
         )

@@ -26,6 +26,12 @@ def positive(name: str, value: object) -> float:
     return number
 
 
+def workable(name: str, size: float) -> None:
+    """Refuse a scale whose powers floating point cannot hold. 0 passes."""
+    if size and not 1e-40 <= size <= 1e40:
+        raise UsageError(f"{name} must lie between 1e-40 and 1e40, not {size:g}. Rescale the outcomes.")
+
+
 def probability(name: str, value: object) -> float:
     """A number strictly between 0 and 1."""
     number = finite(name, value)

@@ -18,7 +18,7 @@ LARGEST = 1e100  # sums of squares stay far from overflow
 
 @dataclass(frozen=True)
 class Summary:
-    """`count` outcomes by their `mean` and sample `variance` (ddof 1; needed where the noise is estimated)."""
+    """`count` outcomes by their `mean` and sample `variance` (ddof 1; needed if the noise is estimated)."""
 
     count: int
     mean: float
@@ -47,7 +47,7 @@ def check_outcome(problem: Problem, value: object) -> float:
     number = value if type(value) is float and abs(value) <= LARGEST else _number(value)
     if isinstance(problem.noise, Bernoulli) and number not in (0, 1):
         raise OutcomeError(
-            f"The outcome {number:g} is not 0 or 1, as Bernoulli noise requires. For shares, use Bounded(0, 1)."
+            f"The outcome {number:g} is not 0 or 1, as Bernoulli requires. For shares, use Bounded(0, 1)."
         )
     _check_limits(problem, "outcome", number)
     return number

@@ -14,7 +14,7 @@ from nearbest._problem.assumptions import (
     SubGaussian,
     Unimodal,
 )
-from nearbest._problem.checks import finite, probability
+from nearbest._problem.checks import finite, probability, workable
 from nearbest._problem.errors import UsageError, UsageTypeError
 from nearbest._problem.spaces import Continuum, Space, make_space
 from nearbest._problem.tolerance import Tolerance
@@ -151,7 +151,7 @@ def _check_shape(problem: Problem) -> None:
     if isinstance(problem.space, Continuum):
         if not isinstance(problem.shape, Curved):
             raise UsageError(
-                f"An interval needs the shape '{fitting}': nothing else rules out a spike between two trials. "
+                f"An interval needs the shape '{fitting}': nothing else rules out a spike between trials. "
                 "Declare that shape, or list the settings to compare."
             )
         if problem.tolerance.size == 0:
@@ -164,6 +164,8 @@ def _check_shape(problem: Problem) -> None:
 
 
 def _check_scale(problem: Problem) -> None:
+    workable("within", problem.tolerance.size)
+    workable("The size of the noise", problem.sigma or 0)
     if problem.rarest is not None and problem.noise is not None:
         raise UsageError(
             "rarest applies only where the noise is estimated. Leave out either rarest or noise."

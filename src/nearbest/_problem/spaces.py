@@ -36,7 +36,8 @@ class Interval:
         object.__setattr__(self, "high", finite("An interval's high end", self.high))
         if self.low >= self.high:
             raise UsageError(
-                f"An interval needs its low end first and below its high end, not {self.low:g} to {self.high:g}."
+                f"An interval's low end must be below its high end, not {self.low:g} to {self.high:g}. "
+                "Give the smaller number first."
             )
         if self.log and self.low <= 0:
             raise UsageError(f"A log interval must start above 0, not at {self.low:g}.")
@@ -143,7 +144,8 @@ def make_space(given: object, *, ordered: bool) -> Space:
         return _integers(given, ordered)
     if isinstance(given, str | bytes | Set) or not isinstance(given, Iterable):
         raise UsageTypeError(
-            f"The space must be a list, a mapping, a range or an Interval, not {type(given).__name__} {given!r:.60}."
+            "The space must be a list, a mapping, a range or an Interval, "
+            f"not {type(given).__name__} {given!r:.60}."
         )
     labels = _listed(given.tolist() if isinstance(given, np.ndarray) and given.ndim == 1 else given)
     settings = [given[label] for label in labels] if isinstance(given, Mapping) else labels

@@ -24,7 +24,7 @@ class Tolerance:
                 within = float(within.strip().removesuffix("%"))
             except ValueError:
                 raise UsageError(
-                    f"within={within!r} is not a tolerance. Give a number such as 0.1, or a share such as '5%'."
+                    f"within={within!r} is not a tolerance. Give a number like 0.1, or a share like '5%'."
                 ) from None
         size = finite("within", within)
         if size < 0:

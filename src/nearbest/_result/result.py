@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
+from nearbest._problem.assumptions import Normal, SubGaussian
 from nearbest._problem.problem import Problem
 from nearbest._result.assessment import Assessment
 from nearbest._result.verdict import verdict
@@ -17,6 +18,11 @@ if TYPE_CHECKING:
 Reason = Literal[
     "certified", "budget", "interrupted", "failed", "shape-refuted", "running", "insufficient-data"
 ]
+
+_SUBSTITUTED = (
+    "Failures were counted as a number, and the declared noise may not cover that. "
+    "Declare bounds that hold it, or leave the noise to be estimated."
+)
 
 
 @dataclass(frozen=True)
@@ -155,6 +161,9 @@ def make_result(
     def oriented(low: float, high: float) -> tuple[float, float]:
         return (float(low), float(high)) if sign > 0 else (-float(high), -float(low))
 
+    exact = assessment.exact
+    if failures and isinstance(problem.on_failure, float) and isinstance(problem.noise, SubGaussian | Normal):
+        exact, warnings = False, [*warnings, _SUBSTITUTED]
     reason = otherwise
     if assessment.refuted:
         reason = "shape-refuted"
@@ -167,7 +176,7 @@ def make_result(
         certified=reason == "certified",
         gap=float(assessment.gap),
         reason=reason,
-        guarantee="exact" if assessment.exact else "approximate",
+        guarantee="exact" if exact else "approximate",
         trials=trials,
         failures=failures,
         remaining=0 if reason == "certified" else assessment.remaining,

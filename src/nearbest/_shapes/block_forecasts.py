@@ -1,7 +1,8 @@
 """Evidence on a curve from forecasts of whole blocks, where the noise is estimated.
 
-Earlier blocks forecast both the steps between a block's neighbouring settings and their covariance Σ. The bet on a
-proposed curve's steps f is ηΣ⁻¹(m − f), as in `forecasts.py`. Σ is inflated by the default rule, so this is approximate.
+Earlier blocks forecast both the steps between a block's neighbouring settings and their covariance Σ.
+The bet on a proposed curve's steps f is ηΣ⁻¹(m − f), as in `forecasts.py`. Σ is estimated and inflated by
+the default rule, so this is approximate.
 """
 
 from collections import defaultdict
@@ -29,7 +30,7 @@ COMPANY = 0.08  # a setting is bet on if that leaves this share of the earlier b
 
 
 class Term(NamedTuple):
-    """Some blocks' log evidence, f′·curvature·f/2 − pull·f + level, and their surprise per degree of freedom."""
+    """Some blocks' log evidence, f′·curvature·f/2 − pull·f + level, and how surprising they were."""
 
     points: list[Point]
     curvature: Array
@@ -141,7 +142,8 @@ def _precedent(problem: Problem, past: Blocks, points: tuple[Point, ...]) -> tup
     sizes = np.array([len(past[members]) for members in patterns], dtype=int)
     order = np.argsort(-(sizes @ held), kind="stable").tolist()
     least = estimated.fewest_of_any(problem, np.array(False))
-    chosen, usable = [], np.ones(len(patterns), dtype=bool)
+    chosen: list[int] = []
+    usable = np.ones(len(patterns), dtype=bool)
     for index in order:
         if sizes @ (usable & held[:, index]) >= max(
             least, COMPANY * sizes @ held[:, order[0]], len(chosen) + 3
@@ -159,4 +161,4 @@ def _precedent(problem: Problem, past: Blocks, points: tuple[Point, ...]) -> tup
         ]
     )
     tied = differences([(np.arange(len(kept)), earlier)], 0, len(kept)).tied[1:].any()
-    return (kept, earlier) if len(earlier) >= estimated.fewest_of_any(problem, tied) else None
+    return (kept, earlier) if len(earlier) >= estimated.fewest_of_any(problem, np.array(tied)) else None

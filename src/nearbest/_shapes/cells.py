@@ -43,7 +43,7 @@ def _fine_cells(space: Space, sites: Sites) -> list[Cell]:
 
 
 def peak_claim(sites: Sites, cell: Cell, floor: Array, lipschitz: float | None, peak: float | None) -> Claim:
-    """That the peak lies in `cell`, s above the pick, whose mean is at least `floor @ f`. `peak` is its known height."""
+    """That the peak, of height `peak` if known, is in `cell` and s above the pick, which is ≥ `floor @ f`."""
     rows, offsets = ceilings(sites, cell, lipschitz)
     if peak is None:
         return Claim(rows - floor, offsets)

@@ -34,13 +34,8 @@ class Concave:
         share: float,
         pick: Point,
     ) -> None:
-        self.problem, self.tally, self.outline, self.evidence, self.share = (
-            problem,
-            tally,
-            outline,
-            evidence,
-            share,
-        )
+        self.problem, self.tally, self.outline = problem, tally, outline
+        self.evidence, self.share = evidence, share
         self.sites, self.origin = evidence.sites, outline.origin
         self.mean = evidence.mean - self.origin
         self.bar = -math.log(
@@ -126,7 +121,7 @@ class Concave:
         )
 
     def _test(self, cells: Sequence[Cell]) -> tuple[Array, Array]:
-        """For each cell, a bound on a peak's lead over the pick, and the misfit of the rival at the tolerance."""
+        """For each cell, a bound on a peak's lead over the pick, and the rival's misfit at the tolerance."""
         level = self.yardstick.allowed if self.yardstick.usable else self.yardstick.likely
         rivals = self.solver.solve([self.claim(cell) for cell in cells], level)
         return self.bound(rivals), rivals.misfit
@@ -144,7 +139,7 @@ class Concave:
 
     @cached_property
     def lacking(self) -> float:
-        """Roughly, the log evidence still to be found. Two likely rivals are tried first, as it is often plenty."""
+        """Roughly, the log evidence still to be found. Far from the end, two likely rivals tell enough."""
         needed = self.bar + self.evidence.penalty[self.member]
         bounds, misfits = self._test(self._flanks)
         if needed - misfits.min() < 1.5 or bounds.max() <= self.yardstick.allowed:
@@ -163,23 +158,18 @@ class Concave:
     def for_pick(self, pick: Point) -> "Concave":
         return Concave(self.problem, self.tally, self.outline, self.evidence, self.share, pick)
 
+    def with_share(self, share: float) -> "Concave":
+        return Concave(self.problem, self.tally, self.outline, self.evidence, share, self.pick)
+
     def with_better_pick(self) -> "Concave":
-        """If the certificate is close and all that stands in its way is on one side, try the next site that way."""
+        """If the certificate is close and all its obstacles are on one side, try the next site that way."""
         if not 0 < self.lacking < 1.5 or self.sites.binned:
             return self
         open_ = np.array(self.cells)[self.tests[0] > self.yardstick.allowed]
-        before, after = (
-            self.sites.points[self.sites.place < self.place],
-            self.sites.points[self.sites.place > self.place],
-        )
-        onward = (
-            after[:1]
-            if open_.min() >= self.place
-            else before[-1:]
-            if open_.max() <= self.place
-            else before[:0]
-        )
-        if not onward.size:
+        points, place = self.sites.points, self.sites.place
+        before, after = points[place < self.place], points[place > self.place]
+        onward = after[:1] if open_.min() >= self.place else before[-1:]
+        if not onward.size or open_.min() < self.place < open_.max():
             return self
         other = self.for_pick(onward.item())
         return other.with_better_pick() if other.lacking < self.lacking else self

@@ -18,18 +18,14 @@ def suspect(problem: Problem, outline: Outline) -> bool:
     """A quick look at whether the full tests could find anything."""
     if outline.misfit > 4 + len(outline.mean) / 2:
         return True
-    if problem.peak is not None and not problem.paired:
-        if abs(outline.origin + outline.fit.max() - problem.peak) > 4 * outline.error:
-            return True
+    peak = None if problem.paired else problem.peak
+    if peak is not None and abs(outline.origin + outline.fit.max() - peak) > 4 * outline.error:
+        return True
     if problem.lipschitz is None:
         return False
     place, fit = outline.sites.place, outline.rough
-    return bool(
-        np.any(
-            np.abs(fit[:, None] - fit) - problem.lipschitz * np.abs(place[:, None] - place)
-            > outline.errors / 2
-        )
-    )
+    excess = np.abs(fit[:, None] - fit) - problem.lipschitz * np.abs(place[:, None] - place)
+    return bool(np.any(excess > outline.errors / 2))
 
 
 def refutation(standing: Concave) -> str | None:

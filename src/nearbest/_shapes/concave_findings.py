@@ -1,10 +1,10 @@
-"""All that a concave certificate can say beyond yes or no. It takes many more solves, so it waits for a result."""
+"""What a concave certificate can say beyond yes or no. It takes many solves, so it waits for a result."""
 
 import math
 
 import numpy as np
 
-from nearbest._noise.levels import mean_bounds, share_of_each
+from nearbest._noise.levels import is_exact, mean_bounds, share_of_each
 from nearbest._noise.tally import Tally
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
@@ -31,7 +31,7 @@ def assess(standing: Concave, proved: float) -> Assessment:
         interval=(min(float(low[0]), estimate), max(float(high[0]), estimate)),
         certified=proved <= problem.tolerance.size,
         gap=proved,
-        exact=problem.sigma is not None,
+        exact=is_exact(problem),
         contenders=[row.point for row in table if first <= row.point <= last],
         region=region,
         table=table,
@@ -47,7 +47,7 @@ def sketch(problem: Problem, tally: Tally, outline: Outline, trust_shape: bool) 
     return Assessment(
         pick=outline.sites.points[leader].item(),
         estimate=outline.origin + float(means[leader]),
-        exact=problem.sigma is not None,
+        exact=is_exact(problem),
         contenders=tally.points(),
         region=(first, last),
         table=_plain_table(tally),
@@ -83,20 +83,21 @@ def _region(standing: Concave) -> tuple[Point, Point]:
 
 
 def _bounds(standing: Concave, places: Array) -> tuple[Array, Array]:
-    """Bounds on the curve. Blocks show only differences, so there the level is bounded by one site's outcomes."""
+    """Bounds on the curve. Blocks show only differences, so half of δ goes on the level of one site."""
     problem = standing.problem
     pairs = [standing.mean_claims(where) for where in places.tolist()]
     if standing.empty or not pairs:
         return np.full(len(places), -math.inf), np.full(len(places), math.inf)
     low = high = standing.origin
     if problem.paired:
+        standing = standing.with_share(standing.share / 2)
         anchor = int(np.argmax(standing.sites.streams.size))
         leader = np.eye(len(standing.mean))[anchor]
         pairs = [
             [below._replace(rows=below.rows + leader), above._replace(rows=above.rows - leader)]
             for below, above in pairs
         ]
-        error = problem.delta * share_of_each(problem, len(standing.tally.points())) / 2
+        error = problem.delta * share_of_each(problem, len(standing.tally.points())) / 4
         low, high = (
             float(end[0]) for end in mean_bounds(problem, standing.sites.streams.take([anchor]), error)
         )

@@ -1,8 +1,9 @@
 """Evidence on a curve from forecasts that were made before the outcomes they are scored on.
 
-Where the order of the trials is known, a bet need not guess how a proposed curve f is wrong: it can stake on a
-forecast m of the true one. An outcome r then earns b(r − f) − b²σ²/2, with b = η(m − f)/σ². The trust η is small
-while the forecast is poor, which costs far less than being wrong at full stakes. See docs/guarantee.md.
+Where the order of the trials is known, a bet need not guess how a proposed curve f is wrong: it can stake
+on a forecast m of the true one. An outcome r then earns b(r − f) − b²σ²/2, with b = η(m − f)/σ². The trust η
+is small while the forecast is poor, which costs far less than being wrong at full stakes.
+See docs/guarantee.md.
 """
 
 import numpy as np
@@ -49,7 +50,7 @@ class Forecaster:
         return CurveEvidence.single(sites.take(used), origin + centre, np.diag(variance / curvature), regret)
 
     def _scored(self, start: Snapshot, stop: Snapshot) -> dict[Point, Array]:
-        """The settled sums with one more stretch. A setting's first stretch has no forecast, and is not bet on."""
+        """The settled sums with one more stretch. A setting's first has no forecast, and is not bet on."""
         before, after = start.streams, stop.streams.take(np.searchsorted(stop.points, start.points))
         ran = np.flatnonzero(after.size > before.size)
         points, count, trust = start.points[ran].tolist(), (after.size - before.size)[ran], self._trust[ran]

@@ -1,4 +1,4 @@
-"""A best guess at a concave curve, and the setting to pick on it. Heuristics: nothing here can make a claim."""
+"""A best guess at a concave curve, and the setting to pick on it. Heuristics: nothing here makes a claim."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,9 +23,9 @@ SOFTNESS = 0.2  # in tolerances: heights this close count as level when the pick
 
 @dataclass(frozen=True)
 class Outline:
-    """`mean` is the data, with its `errors`. `variance` is that of one trial at each site, and `rough` the closest concave curve.
+    """`mean` is the data, with its `errors`, and `rough` the closest concave curve.
 
-    Means are measured from `origin`, to keep their precision.
+    `variance` is that of one trial at each site. Means are measured from `origin`, to keep their precision.
     """
 
     sites: Sites
@@ -91,7 +91,7 @@ class Outline:
 
     @cached_property
     def smoothed(self) -> tuple[Array, Array]:
-        """The fit and its variance. A concave fit follows corners and a spline follows bends, so it is their average."""
+        """The fit and its variance. It blends the concave fit, for corners, with a spline, for bends."""
         fit, doubt, top = self.rough.copy(), self.variance / self.sites.streams.size, self.top
         spline, doubt[top] = smooth(self.sites.place[top], self.mean[top], doubt[top])
         fit[top] = CORNERS * fit[top] + (1 - CORNERS) * spline

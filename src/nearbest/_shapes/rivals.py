@@ -35,7 +35,8 @@ class Rivals(NamedTuple):
     def bound(self, radius: Array) -> Array:
         """The most that s can be, if weights·(f − mean) is at most `radius`; −inf if no f is left at all."""
         reach, staked = self.at_data + radius, self.stake > 1e-12
-        return np.where(staked, reach / np.maximum(self.stake, 1e-12), np.where(reach < 0, -np.inf, np.inf))
+        bound = np.where(staked, reach / np.maximum(self.stake, 1e-12), np.where(reach < 0, -np.inf, np.inf))
+        return np.where(np.isnan(bound), np.inf, bound)  # a failed computation proves nothing
 
 
 def concavity(place: Array, lipschitz: float | None) -> Claim:
@@ -98,7 +99,7 @@ class Solver:
             bounds[index] = np.min(offsets[~rows.any(axis=1)], initial=np.inf)  # conditions that need no data
         which = np.flatnonzero(np.isfinite(levels))
         for _ in range(rounds if which.size else 0):
-            found = self.solve([claims[i] for i in which], levels[which])
+            found = self.solve([claims[i] for i in which.tolist()], levels[which])
             bounds[which] = np.minimum(bounds[which], found.bound(radius(found.weights)))
             strides *= 4
             levels = np.where(np.isfinite(bounds), bounds, levels + strides)

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from nearbest._noise.contest import Contest, Test, make_contest
-from nearbest._noise.levels import LEVEL_SHARE, Yardstick, mean_bounds, needs_level, share_of_each
+from nearbest._noise.levels import LEVEL_SHARE, Yardstick, is_exact, mean_bounds, needs_level, share_of_each
 from nearbest._noise.tally import Tally
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
@@ -151,7 +151,7 @@ class Unordered:
             interval=(table[self.leader].low, table[self.leader].high),
             certified=self.certified,
             gap=self.yardstick.express(self.shortfall),
-            exact=self.problem.noise is not None,
+            exact=is_exact(self.problem),
             contenders=self._contenders(),
             table=table,
         )
