@@ -1,19 +1,20 @@
 """How often the true gap of a simulated log exceeds the one that `certify` reports, at 95% confidence.
 
-    python -m benchmarks.logs_errors [runs]
+python -m benchmarks.logs_errors [runs]
 """
 
 import sys
 from functools import partial
 
-from tests.simulated_logs import adaptive, conversions, fixed, paired, scattered, understated
-
 from nearbest import Normal
+from tests.simulated_logs import adaptive, conversions, fixed, paired, scattered, understated
 
 LOGS = {
     "Balanced: 2 × 200": partial(fixed, sizes=[200] * 2),
     "Balanced: 10 × 5": partial(fixed, sizes=[5] * 10),
-    "Lopsided: the best has 3 noisy trials, 4 others 100": partial(fixed, sizes=[3] + [100] * 4, sds=[3, 1, 1, 1, 1]),
+    "Lopsided: the best has 3 noisy trials, 4 others 100": partial(
+        fixed, sizes=[3] + [100] * 4, sds=[3, 1, 1, 1, 1]
+    ),
     "Lopsided: the best has 1,000, 4 others 25": partial(fixed, sizes=[1000] + [25] * 4),
     "Lopsided and lognormal: 25, and 4 × 1,000": partial(fixed, sizes=[25] + [1000] * 4, noise="lognormal"),
     "Conversions at 1%: 5 × 2,000": partial(conversions, sizes=[2000] * 5, rate=0.01),

@@ -1,6 +1,6 @@
 """How long `certify` takes on ten million rows, against Polars just reading them.
 
-    python -m benchmarks.logs_speed [rows]
+    python -m benchmarks.logs_speed [rows [file ...]]
 
 Each file is timed in a process of its own, the best of five turns a side, with imports done beforehand.
 """
@@ -27,6 +27,8 @@ CASES = {
     "JSON Lines": ("plain.jsonl", {}),
     "Parquet": ("plain.parquet", {}),
     "paired in a million blocks, CSV": ("blocks.csv", {"block": "user"}),
+    "a column for each of 2 options, CSV": ("columns.csv", {"setting": None, "value": None, "paired": True}),
+    "semicolons and decimal commas": ("german.csv", {}),
 }
 
 
@@ -42,10 +44,19 @@ def write(path: Path, rows: int) -> None:
     elif path.stem == "gaps":
         frame = frame.with_columns(revenue=pl.when(pl.Series(random.random(rows) > 0.01)).then(values))
     elif path.stem == "wide":
-        frame = frame.with_row_index("user").with_columns(country=pl.Series(["fr", "de"]).gather(np.arange(rows) % 2))
+        frame = frame.with_row_index("user").with_columns(
+            country=pl.Series(["fr", "de"]).gather(np.arange(rows) % 2)
+        )
     elif path.stem == "blocks":
         frame = frame.with_columns(user=np.arange(rows) // options)
-    {".csv": frame.write_csv, ".parquet": frame.write_parquet, ".jsonl": frame.write_ndjson}[path.suffix](path)
+    elif path.stem == "columns":
+        frame = pl.DataFrame({"old": values, "new": values.shuffle(0)})
+    writers = {".csv": frame.write_csv, ".parquet": frame.write_parquet, ".jsonl": frame.write_ndjson}
+    writers[path.suffix](path, **dialect(path))
+
+
+def dialect(path: Path) -> dict[str, object]:
+    return {"separator": ";", "decimal_comma": True} if path.stem == "german" else {}
 
 
 def timed(call: Callable[[], object]) -> tuple[float, float]:
@@ -56,15 +67,18 @@ def timed(call: Callable[[], object]) -> tuple[float, float]:
 
 def measure(name: str, path: Path, keywords: dict[str, object]) -> None:
     def certified() -> object:
-        return certify(path, setting="variant", value="revenue", direction="maximize", within=0.01, **keywords)
+        columns = {"setting": "variant", "value": "revenue"}
+        return certify(path, direction="maximize", within=0.01, **columns | keywords)
 
     certified()
     status = Path("/proc/self/status").read_text().splitlines()
     peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1e6
-    turns = [(timed(lambda: READERS[path.suffix](path)), timed(certified)) for _ in range(5)]
+    turns = [(timed(lambda: READERS[path.suffix](path, **dialect(path))), timed(certified)) for _ in range(5)]
     read, ours = np.min(turns, axis=0)
     wall, cpu = ours / read
-    print(f"| {name} | {read[0]:.2f} s | {ours[0]:.2f} s | {wall:.1f} | {cpu:.1f} | {peak:.2f} GB |", flush=True)
+    print(
+        f"| {name} | {read[0]:.2f} s | {ours[0]:.2f} s | {wall:.1f} | {cpu:.1f} | {peak:.2f} GB |", flush=True
+    )
 
 
 def apart(function: Callable[..., None], *arguments: object) -> None:
@@ -74,8 +88,11 @@ def apart(function: Callable[..., None], *arguments: object) -> None:
 
 
 if __name__ == "__main__":
-    print("| Log | Polars reads | Certified | Ratio | Ratio of CPU time | Peak memory |\n|---|---|---|---|---|---|")
+    print("| Log | Polars reads | Certified | Ratio | Ratio of CPU time | Peak memory |")
+    print("|---|---|---|---|---|---|")
     for name, (file, keywords) in CASES.items():
+        if sys.argv[2:] and file not in sys.argv[2:]:
+            continue
         with tempfile.TemporaryDirectory() as folder:
             apart(write, Path(folder, file), int(sys.argv[1]) if sys.argv[1:] else 10**7)
             apart(measure, name, Path(folder, file), keywords)

@@ -12,7 +12,9 @@ from nearbest import Summary, certify
 
 NOISES = {
     "normal": lambda random, size: random.normal(size=size),
-    "lognormal": lambda random, size: (random.lognormal(size=size) - math.exp(0.5)) / math.sqrt(math.e**2 - math.e),
+    "lognormal": lambda random, size: (
+        (random.lognormal(size=size) - math.exp(0.5)) / math.sqrt(math.e**2 - math.e)
+    ),
 }
 
 
@@ -60,7 +62,9 @@ def adaptive(random, options, most=3000):
     while sum(map(len, outcomes)) < most:
         second, first = np.argsort([x.mean() for x in outcomes])[-2:]
         ahead = outcomes[first].mean() - outcomes[0].mean()
-        if first and ahead > (1.7 + (options > 2) / 2) * math.sqrt(1 / len(outcomes[first]) + 1 / len(outcomes[0])):
+        if first and ahead > (1.7 + (options > 2) / 2) * math.sqrt(
+            1 / len(outcomes[first]) + 1 / len(outcomes[0])
+        ):
             break
         for k in (first, second):
             outcomes[k] = np.append(outcomes[k], random.normal(-leads[k], 1, 10))

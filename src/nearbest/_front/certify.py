@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -51,7 +52,8 @@ def certify(
     """Say whether the winner in some results is real and, if that is not settled, what to run next.
 
     The order of the rows changes nothing. Unless `planned` is given, the guarantee holds even if you looked
-    at the results as they came, stopped when you liked, or gave more trials to the leaders.
+    at the results as they came, stopped when you liked, or gave more trials to the leaders. The list of
+    settings, or a knob's range, must have been fixed before you saw the outcomes.
 
     Args:
         data: A path (`"-"` for standard input), an open file, a pandas or Polars DataFrame, a list of
@@ -129,10 +131,18 @@ def conclude(hearing: Hearing, storage: str | os.PathLike[str] | None) -> Result
         raise UsageError(
             f"A study must know when to stop. With {say('storage')}, give {say('within')} above 0."
         )
+    if hearing.guessed:
+        raise UsageError(
+            "Every outcome so far is 0 or 1, but a study must know what else can come. "
+            f"With {say('storage')}, give {say.bernoulli} or another {say('noise')}."
+        )
     if Path(storage).exists():
         raise UsageError(
             f"{storage} exists, and this log may be in it already. Give {say('storage')} a new file."
         )
+    if hearing.found.refuted:
+        result = hearing.result()
+        return replace(result, warnings=(*result.warnings, f"No study was started in {storage}."))
     start = _start(hearing, storage)
     return hearing.result(f"{say.carry_on(storage)} ({start})")
 

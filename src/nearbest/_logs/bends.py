@@ -32,7 +32,7 @@ def wrong_bend(problem: Problem, tally: Tally) -> str | None:
     curved = isinstance(problem.shape, Curved)
     floor = _concave_floor(problem.space.positions(points), low) if curved else _unimodal_floor(low)
     worst = int(np.argmax(floor - high))
-    if floor[worst] <= high[worst]:
+    if not floor[worst] > high[worst]:
         return None
     setting = problem.space.label(points[worst].item())
     return (

@@ -13,6 +13,7 @@ from nearbest._problem.problem import Problem
 from nearbest._result.assessment import Assessment
 
 _DRIFTING = 3.0  # a z-score
+_FEW_SETTINGS = 12
 
 
 def cautions(
@@ -39,18 +40,21 @@ def _too_few(log: Log, problem: Problem, found: Assessment, planned: bool, say: 
             f"One trial cannot show its noise, and {once:,} of the {len(sizes):,} settings had only one. "
             f"Repeat them{'' if curved else f', or declare {curve} if it holds along one knob'}."
         )
-    elif problem.noise is None and not planned and not once and (sizes <= CAUTION / 2).any():
-        offer = (
-            f"The default allows for skew and outliers, so it needs {LEAST} trials of each setting and stays "
-            f"cautious well beyond. {say('noise', 'normal', 'Normal()')} works from two: it assumes "
-            "bell-shaped noise."
-        )
-        if problem.shape is None:
-            offer += (
-                f" {say('planned', True)} is tighter still: it also assumes that you fixed the numbers of "
-                "trials before seeing any outcome."
+    elif not planned and not once and (sizes <= CAUTION / 2).any():
+        fixed = "that you fixed the numbers of trials before seeing any outcome"
+        if problem.noise is None:
+            yield (
+                f"The default allows for skew and outliers, so it needs {LEAST} trials of each setting and "
+                f"stays cautious well beyond. {say('noise', 'normal', 'Normal()')} needs fewer: it assumes "
+                f"bell-shaped noise. {say('planned', True)} is tighter still: it also assumes {fixed}."
             )
-        yield offer
+        else:
+            yield f"On so few trials {say('planned', True)} is much tighter. It assumes {fixed}."
+    if curved and not planned and not once and len(sizes) <= _FEW_SETTINGS:
+        yield (
+            f"A curve must also rule out a peak between the {len(sizes)} settings. To compare only those, "
+            f"which may prove more, leave out {say('shape')}."
+        )
 
 
 def _unseen(log: Log, say: Wording) -> str:

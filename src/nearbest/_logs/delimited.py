@@ -28,7 +28,18 @@ def read_delimited(source: Source, expected: Collection[str]) -> Table:
     columns = column_names(source.name, head[skip - 1])
     sample = to_frame(source.name, columns, head[skip:], skip + 1)
 
+    commas = separator == ";" and any(re.fullmatch(r"-?\d+,\d+(?i:e[-+]?\d+)?", c) for r in head for c in r)
+
     def scan(types: Types) -> pl.LazyFrame:
+        # Among decimal commas a point may set off thousands, so it is made to fail.
+        marked = [column for column in types if commas and types[column] == pl.Float64]
+        numbers = (
+            pl.nth(columns.index(column)).str.replace_many([",", "."], [".", "?"]).cast(pl.Float64)
+            for column in marked
+        )
+        return scan_as({c: kind for c, kind in types.items() if c not in marked}).with_columns(numbers)
+
+    def scan_as(types: Types) -> pl.LazyFrame:
         return pl.scan_csv(
             source.data,
             separator=separator,
@@ -47,17 +58,14 @@ def read_delimited(source: Source, expected: Collection[str]) -> Table:
     def load() -> pl.DataFrame:
         with suppress(pl.exceptions.PolarsError):
             if source.large:
-                frame = scan({}).with_row_index(ROW, skip + 1).collect()
+                frame = scan_as({}).with_row_index(ROW, skip + 1).collect()
                 filled = frame.select(pl.any_horizontal(pl.exclude(ROW).is_not_null()).sum()).item()
                 regular = frame[columns[-1]].count() == filled or rows_are_whole(filled)
                 if regular and frame.head(sample.height).fill_null("").equals(sample):
                     return frame
         return to_frame(source.name, columns, islice(_rows(source, separator), skip, None), skip + 1)
 
-    commas = separator == ";" and any(re.search(r"\d,\d", cell) for row in head for cell in row)
-    streams = (
-        source.large and not commas and not any(cell.startswith(" ") for cell in _raw(source, separator))
-    )
+    streams = source.large and not any(cell.startswith(" ") for cell in _raw(source, separator))
     return Table(
         source.name,
         columns,

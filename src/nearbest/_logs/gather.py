@@ -9,6 +9,7 @@ import polars as pl
 from nearbest._logs.cells import listing
 from nearbest._logs.layout import Layout
 from nearbest._logs.log import FIRST, Log, Test, differing, in_blocks, pooled, single_trials
+from nearbest._logs.matrix import read_matrix
 from nearbest._logs.settings import identify, lookalikes
 from nearbest._logs.stream import MARK, condense
 from nearbest._logs.table import ROW, Table
@@ -18,7 +19,7 @@ from nearbest._result.notation import counted
 
 
 def gather(table: Table, layout: Layout, *, shaped: bool) -> Log:
-    log = _streamed(table, layout, shaped) if layout.value and not layout.block else None
+    log = _quickly(table, layout, shaped)
     if log is None:
         keep_matching(table, layout.where)
         log = _by_column(table, layout) if layout.columns else _by_row(table, layout, shaped)
@@ -74,8 +75,18 @@ def _pair(log: Log, parts: pl.DataFrame) -> None:
         raise DataError(f"No block of {log.name} holds two settings. Check the block's column, or name none.")
 
 
-def _streamed(table: Table, layout: Layout, shaped: bool) -> Log | None:
-    """The quick way. On any error it gives up, so that the slow way can name the row."""
+def _quickly(table: Table, layout: Layout, shaped: bool) -> Log | None:
+    """The ways to read a large table. On any error they give up, so that the slow way can name the row."""
+    read = read_matrix if layout.block or layout.columns else _streamed if layout.value else None
+    if read is None or (found := read(table, layout, shaped=shaped)) is None:
+        return None
+    log, empty = found
+    if empty:
+        log.notes.insert(0, _empties(empty, f"in {listing(layout.columns or [layout.value])}"))
+    return log
+
+
+def _streamed(table: Table, layout: Layout, *, shaped: bool) -> tuple[Log, int] | None:
     assert layout.value is not None
     keys = list(dict.fromkeys([*layout.setting, *(condition.column for condition in layout.where)]))
     groups = condense(table, keys, layout.value)
@@ -87,9 +98,7 @@ def _streamed(table: Table, layout: Layout, shaped: bool) -> Log | None:
                 lambda name: name.removeprefix(MARK) if name != ROW else name
             )
             log = assemble(table.name, labels, parts.with_columns(point=points), single=False)
-            if empty := int(parts["rows"].sum() - log.trials):
-                log.notes.insert(0, _empties(empty, f"in the column {layout.value!r}"))
-            return log
+            return log, int(parts["rows"].sum() - log.trials)
     return None
 
 

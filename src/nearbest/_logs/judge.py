@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from nearbest._logs.bends import wrong_bend
@@ -12,7 +13,7 @@ from nearbest._logs.onward import advice, halved, run_command, share_out
 from nearbest._logs.planned import assess_planned
 from nearbest._logs.span import span_of
 from nearbest._methods.auto import Auto
-from nearbest._problem.assumptions import Bernoulli, Noise, Shape
+from nearbest._problem.assumptions import Bernoulli, Noise, Normal, Shape
 from nearbest._problem.errors import DataError, UsageError
 from nearbest._problem.problem import Problem, make_problem
 from nearbest._result.assessment import Assessment
@@ -38,27 +39,45 @@ class Hearing:
     def __init__(self, log: Log, question: Question, say: Wording) -> None:
         self.log, self.question, self.say = log, question, say
         problem = self._pose()
-        self._span = span_of(log, problem.shape, question.log_scale, say)
+        self._span = span_of(
+            log, problem.shape, say, log_scale=question.log_scale, between=not question.planned
+        )
         self.problem = replace(problem, space=self._span.space)
         _check_outcomes(log, self.problem, say)
         self._tally = log.tally(self._span.points, problem.sign)
-        self._auto = Auto(self.problem, self._tally)
+        self._auto = Auto(self.problem, self._tally)  # on a full tally it bets on no order of the trials
 
-    def result(self, storage_advice: str | None = None) -> Result:
-        log, problem, planned = self.log, self.problem, self.question.planned
+    @property
+    def guessed(self) -> bool:
+        """Whether outcomes are taken to be 0 or 1 only because all so far were."""
+        return self.problem.noise != self.question.noise and not self.log.counts_successes
+
+    @cached_property
+    def found(self) -> Assessment:
+        problem, planned = self.problem, self.question.planned
         found = self._assess(problem)
-        if not found.refuted and (why := wrong_bend(problem, self._tally)):
+        if planned and (problem.shape or not found.certified):
+            anytime = self._auto.assess()
+            remaining = None if found.certified else anytime.remaining
+            found = anytime if anytime.refuted else replace(found, remaining=remaining)
+        # The planned bound assumes normal means already.
+        normal = replace(problem, noise=Normal()) if planned and problem.noise is None else problem
+        if not found.refuted and (why := wrong_bend(normal, self._tally)):
             found = replace(
                 found, refuted=True, certified=False, gap=math.inf, remaining=None, warnings=[why]
             )
-        found = replace(found, exact=found.exact and not log.timed)
+        if math.isnan(found.gap):
+            found = replace(found, certified=False, gap=math.inf)
+        return replace(found, exact=found.exact and not (self.log.timed or self.guessed))
+
+    def result(self, storage_advice: str | None = None) -> Result:
+        log, problem, planned, found = self.log, self.problem, self.question.planned, self.found
         unsettled = not (found.certified or found.refuted or found.stuck)
-        if planned and unsettled:
-            found = replace(found, remaining=self._auto.assess().remaining)
         warnings = [*found.warnings, *cautions(log, self._span, problem, found, planned, self.say)]
-        if problem.noise != self.question.noise and not log.counts_successes:
+        if self.guessed:
             warnings.append(
-                f"Every outcome is 0 or 1, and no other is allowed for. Otherwise, give {self.say('noise')}."
+                "Every outcome so far is 0 or 1, and the result allows for no other. If no other can occur, "
+                f"say so with {self.say.bernoulli}. If one can, give another {self.say('noise')}."
             )
         return make_result(
             problem,
@@ -92,7 +111,14 @@ class Hearing:
     def _advice(self) -> str:
         if self.log.timed:
             return run_command(self.log, halved(self.problem), self.survivors())
-        return advice(self.log, self.question.planned, self.problem.tolerance.size > 0, self.say)
+        return advice(
+            self.log,
+            self.say,
+            planned=self.question.planned,
+            tolerant=self.problem.tolerance.size > 0,
+            forecast=bool(self.found.remaining),
+            guessed=self.guessed,
+        )
 
     def _pose(self) -> Problem:
         """Check the question. The space that it gets here is only a stand-in."""
@@ -101,8 +127,8 @@ class Hearing:
         if direction is None:
             ways = "--maximize or --minimize" if say.command else "direction='maximize' or 'minimize'"
             raise UsageError(f"Say which way is better: give {ways}.")
-        for name in ("shape", "rarest", "best_mean"):
-            if question.planned and getattr(question, name) is not None:
+        for name in ("rarest", "best_mean", "log_scale"):
+            if question.planned and getattr(question, name) is not getattr(Question, name):
                 raise UsageError(f"The bound of {say('planned')} makes no use of {say(name)}. Leave out one.")
         binary = log.totals["binary"].all() and (log.counts_successes or _has_both(log))
         inferred = Bernoulli() if binary and question.rarest is None else None

@@ -30,6 +30,10 @@ class Wording:
         flag = "--" + name.replace("_", "-")
         return flag if value is None or value is True else f"{flag} {shlex.quote(str(value))}"
 
+    @property
+    def bernoulli(self) -> str:
+        return self("noise", "bernoulli", "Bernoulli()")
+
     def carry_on(self, study: object) -> str:
         return f"nearbest ask {shlex.quote(str(study))}" if self.command else f"Study.load({str(study)!r})"
 

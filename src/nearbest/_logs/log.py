@@ -1,6 +1,6 @@
 """What is kept of a log: order-free totals per setting, and the blocks if its trials are paired."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from nearbest._logs.read import MANY_ROWS
-from nearbest._noise.tally import Tally
+from nearbest._noise.tally import DIFFERING, Tally
 from nearbest._problem.problem import Direction
 from nearbest._problem.spaces import Array, Point
 
@@ -57,7 +57,7 @@ class Log:
         """The outcomes as the mathematics takes them. `points` has the point of each label."""
         tally = _BulkTally()
         for indices, outcomes in self.blocks or ():
-            tally.add_blocks([points[index] for index in indices], sign * outcomes)
+            tally.add_blocks([points[index] for index in indices], outcomes if sign > 0 else -outcomes)
         if self.blocks is None:
             rows = self.totals.select("size", "mean", "scatter", "differing").iter_rows()
             for point, (size, mean, scatter, differing) in zip(points, rows, strict=True):
@@ -77,12 +77,43 @@ class Log:
 class _BulkTally(Tally):
     """Takes the outcomes of very many blocks at once, as their order means nothing."""
 
-    def add(self, point: Point, values: Sequence[float]) -> None:
-        if len(values) <= FIRST:
-            return super().add(point, values)
-        array = np.array(values)
-        commonest = int(np.unique(array, return_counts=True)[1].max())
-        return self.add_summary(point, len(array), array.mean(), array.var(ddof=1), len(array) - commonest)
+    def add_blocks(self, points: Sequence[Point], outcomes: Array) -> None:
+        if len(outcomes) <= FIRST:
+            super().add_blocks(points, outcomes)
+            return
+        members = tuple(sorted(points))
+        if members != tuple(points):
+            outcomes = outcomes[:, np.argsort(points)]
+        self._blocks.setdefault(members, []).append(outcomes)
+        for point, values in zip(members, outcomes.T, strict=True):
+            self.add_summary(point, len(values), values.mean(), values.var(ddof=1), _differing(values))
+
+
+def _differing(values: Array) -> int:
+    """How many values differ from the commonest, or enough of them to show that they are not tied."""
+    for part in (values[:FIRST], values):
+        count = len(part) - int(np.unique(part, return_counts=True)[1].max())
+        if count >= DIFFERING:
+            break
+    return count
+
+
+def matrix_totals(columns: Iterable[Array]) -> pl.DataFrame:
+    """`Log.totals` from each label's outcomes."""
+
+    def totals(values: Array) -> dict[str, Any]:
+        low, high = values.min(), values.max()
+        return {
+            "size": float(len(values)),
+            "mean": values.mean(),
+            "scatter": values.var() * len(values),
+            "low": low,
+            "high": high,
+            "binary": bool(low >= 0 and high <= 1 and np.isin(values, (0, 1)).all()),
+            "differing": _differing(values),
+        }
+
+    return pl.DataFrame(list(map(totals, columns)))
 
 
 def single_trials(values: pl.Series) -> pl.DataFrame:

@@ -65,7 +65,7 @@ def dunnett_tail(ratios: Array, counts: Array, delta: float) -> float:
         )
 
     alone, bonferroni = -ndtri(delta), -ndtri(delta / counts.sum())
-    if excess(alone) <= 0 or excess(bonferroni) >= 0:
+    if not excess(alone) > 0 > excess(bonferroni):
         return delta / float(counts.sum())
     return float(ndtr(-brentq(excess, alone, bonferroni, xtol=1e-7)))
 
@@ -74,14 +74,14 @@ class Independent:
     def __init__(self, problem: Problem, tally: Tally, streams: Moments, delta: float) -> None:
         self._problem, self._streams, self._delta = problem, streams, delta
         self._squared_error = self._variance() / streams.size
-        self._log_error = np.log(np.maximum(self._squared_error, 1e-300)) / 2
+        self._log_error = np.log(np.nan_to_num(np.maximum(self._squared_error, 1e-300), nan=1e300)) / 2
         self._rounded_tail = cache(self._tail_at)
 
     def bounds(self, control: int, rivals: Array) -> Array:
         """mean(control) − mean(j) + m(control, j) for each rival j."""
         ahead = self._streams.mean[control] - self._streams.mean[rivals]
         rough = ahead + self._margins(control, rivals, self._delta / (len(self._log_error) - 1))
-        if rough.min() < 0:  # out even by Bonferroni's wider margins, which need no integral
+        if (rough < 0).any():  # out even by Bonferroni's wider margins, which need no integral
             return np.asarray(rough)
         return np.asarray(ahead + self._margins(control, rivals, self._tail(control)))
 

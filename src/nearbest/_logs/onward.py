@@ -46,16 +46,22 @@ def halved(problem: Problem) -> Problem:
     return replace(problem, confidence=round(1 - problem.delta / 2, 15))
 
 
-def advice(log: Log, planned: bool, tolerant: bool, say: Wording) -> str:
-    """How to carry on from a log that is not hyperfine's. `tolerant` says that a tolerance was given."""
+def advice(log: Log, say: Wording, *, planned: bool, tolerant: bool, forecast: bool, guessed: bool) -> str:
+    """How to carry on from a log that is not hyperfine's.
+
+    `tolerant` says that a tolerance was given, `forecast` that the advice follows a number of trials, and
+    `guessed` that outcomes of 0 or 1 were not declared.
+    """
     if log.maker == "optuna":
         return "re-run the top trials with nearbest.integrations.optuna.certify_top"
-    again = "add them to the log and certify again" + (f" without {say('planned')}" if planned else "")
+    again = f"add {'them' if forecast else 'more trials'} to the log and certify again"
+    again += f" without {say('planned')}" if planned else ""
     if not tolerant:
-        return f"{again}; with {say('within')}, fewer may do"
+        return f"{again}; with {say('within')}, {'fewer may do' if forecast else 'this says how many'}"
+    storage = [*([say.bernoulli] if guessed else []), say("storage", "next.db")]
     if say.command is None:
-        return f"{again}, or give storage='next.db' and carry on with Study.load('next.db')"
-    return f"{again}, or: {say.command} --storage next.db && nearbest ask next.db"
+        return f"{again}, or give {', '.join(storage)} and carry on with {say.carry_on('next.db')}"
+    return f"{again}, or: {say.command} {' '.join(storage)} && {say.carry_on('next.db')}"
 
 
 def run_command(log: Log, problem: Problem, contenders: Sequence[Any]) -> str:
@@ -65,6 +71,8 @@ def run_command(log: Log, problem: Problem, contenders: Sequence[Any]) -> str:
         flags = f"--within {problem.tolerance}{'' if problem.tolerance.relative else 's'} {flags}"
     chosen = [index for index, label in enumerate(log.labels) if label in contenders]
     commands = [log.commands[index] for index in chosen] if log.commands else []
+    if any(re.fullmatch(r"\w+=\S*", command) for command in commands):
+        commands = []  # names such as threads=4, from hyperfine's --command-name
     values = [str(log.labels[index]) for index in chosen]
     if template := _template(commands, values):
         shape = f" --shape {type(problem.shape).__name__.lower()}" if problem.shape else ""

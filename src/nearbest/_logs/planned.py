@@ -27,7 +27,7 @@ _WITNESSES = 16  # a setting is tested against this many of the strongest; using
 
 
 def assess_planned(problem: Problem, tally: Tally) -> Assessment:
-    """Every setting of the problem must have outcomes."""
+    """The points of the problem must be 0, 1, 2 and so on, each with outcomes. A shape is not used."""
     streams = tally.moments(tally.points())
     delta = problem.delta * (1 - LEVEL_SHARE * problem.tolerance.relative)
     compare = (Paired if problem.paired else Independent)(problem, tally, streams, delta)
@@ -37,6 +37,7 @@ def assess_planned(problem: Problem, tally: Tally) -> Assessment:
     shortfalls = {}
     for control in range(len(streams.size)):
         bounds = np.where(witnesses == control, 0.0, compare.bounds(control, witnesses))
+        bounds[np.isnan(bounds)] = math.inf  # a bound that could not be computed rules nothing out
         if control == pick or bounds.min() >= 0:
             shortfalls[control] = float(bounds[0])
     gap = _gap(problem, streams, shortfalls)
@@ -60,5 +61,7 @@ def _gap(problem: Problem, streams: Moments, shortfalls: dict[int, float]) -> fl
     below, above = radii(problem, streams, problem.delta * LEVEL_SHARE)
     level = streams.mean - below if problem.sign > 0 else -streams.mean - above
     return max(
-        float(short / level[i]) if level[i] > 0 else math.inf for i, short in shortfalls.items() if short
+        float(short / level[i]) if 0 < level[i] < math.inf else math.inf
+        for i, short in shortfalls.items()
+        if short
     )

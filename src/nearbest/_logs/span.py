@@ -46,13 +46,14 @@ class Scattered(Continuum):
         return self._tried[point] if point in self._tried else super().label(point)
 
 
-def span_of(log: Log, shape: Shape | None, log_scale: bool, say: Wording) -> Span:
+def span_of(log: Log, shape: Shape | None, say: Wording, *, log_scale: bool, between: bool) -> Span:
+    """`between` lets a curve cover the settings between those that were tried."""
     labels = log.labels
     if log_scale and not (isinstance(shape, Curved) and all(is_number(x) and x > 0 for x in labels)):
         raise UsageError(f"{say('log_scale')} needs a concave or convex shape, and settings above 0.")
     if shape is None:
         return Span(Options(labels, labels), range(len(labels)))
-    if isinstance(shape, Curved) and all(map(is_number, labels)):
+    if between and isinstance(shape, Curved) and all(map(is_number, labels)):
         return _stretch(labels, log_scale)
     knob = knob_in(labels)
     if knob is None and log.maker != "mapping":

@@ -21,8 +21,7 @@ def condense(table: Table, keys: Sequence[str], value: str) -> Table | None:
     """The totals for each of `keys`, in marked columns. None if the table needs a closer look."""
     with suppress(pl.exceptions.PolarsError):
         if table.scan is not None and value not in keys:
-            words = table.sample[value].cast(pl.String).str.to_lowercase().is_in(["true", "false"]).any()
-            rows = table.scan({value: pl.Boolean if words else pl.Float64})
+            rows = table.scan({value: outcome_type(table, value)})
             groups = _totals(rows, table, keys, value)
             if groups is not None:
                 condensed = Table.of(table.name, _with_order(groups, rows, keys, value))
@@ -31,13 +30,21 @@ def condense(table: Table, keys: Sequence[str], value: str) -> Table | None:
     return None
 
 
+def outcome_type(table: Table, column: str) -> type[pl.DataType]:
+    """The type as which to scan a column of outcomes."""
+    cells = table.sample[column]
+    if cells.dtype.is_temporal():
+        raise pl.exceptions.SchemaError("a cast would count ticks, not seconds")
+    return pl.Boolean if cells.cast(pl.String).str.contains("(?i)^(true|false)$").any() else pl.Float64
+
+
 def _totals(rows: pl.LazyFrame, table: Table, keys: Sequence[str], value: str) -> pl.DataFrame | None:
     outcome = pl.col(value).cast(pl.Float64)
     found = {
         "rows": pl.len(),
-        "last": pl.col(table.columns[-1]).count(),
-        "size": outcome.count().cast(pl.Float64),
-        "mean": outcome.mean(),
+        "last": pl.col(table.columns[-1] if table.rows_are_whole else value).null_count(),
+        "size": pl.col(value).null_count(),
+        "mean": outcome.sum(),
         "scatter": outcome.var(),
         "low": outcome.min(),
         "high": outcome.max(),
@@ -46,6 +53,10 @@ def _totals(rows: pl.LazyFrame, table: Table, keys: Sequence[str], value: str) -
     optimizations = _WHOLE_ROWS if table.rows_are_whole else pl.QueryOptFlags()
     groups = query.collect(engine="streaming", optimizations=optimizations)
     length, last, size, mean, scatter, low, high = (pl.col(MARK + name) for name in found)
+    # Counting nulls and summing are quicker than counting values and averaging.
+    groups = groups.with_columns(
+        (length - last).alias(MARK + "last"), (length - size).cast(pl.Float64).alias(MARK + "size")
+    ).with_columns(pl.when(size > 0).then((mean / size).clip(low, high)))
     groups = groups.filter(pl.any_horizontal(pl.col(keys).is_not_null(), size > 0, last > 0))
     total = pl.any_horizontal(pl.col(keys).cast(pl.String).str.contains(rf"(?i)^\s*{TOTAL.pattern}\s*$"))
     odd = total | mean.is_nan() | (low < -LARGEST) | (high > LARGEST)

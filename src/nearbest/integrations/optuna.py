@@ -100,11 +100,9 @@ class CertifyingSampler(optuna.samplers.BaseSampler):
 
 
 def stop_when_certified(study: optuna.Study, trial: FrozenTrial) -> None:
-    """A callback that stops a study once its `CertifyingSampler` has certified, or has found that it cannot."""
+    """A callback that stops a study once its `CertifyingSampler` has certified, or finds that it cannot."""
     if not isinstance(study.sampler, CertifyingSampler):
-        raise UsageError(
-            "stop_when_certified needs a study made with sampler=CertifyingSampler(...)."
-        )
+        raise UsageError("stop_when_certified needs a study made with sampler=CertifyingSampler(...).")
     with LOCK:
         if study.sampler._tuning(study).finished():
             study.stop()

@@ -1,0 +1,102 @@
+import json
+import shlex
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from nearbest._cli.main import app
+
+COUNTS = "variant,visitors,conversions\nA,1000,50\nB,1000,{}\n"
+WOBBLE = [0.0, 0.002, -0.001, 0.001, -0.002]
+
+
+@pytest.fixture(autouse=True)
+def _elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def nearbest(command, status, text=None):
+    ran = CliRunner().invoke(app, command, input=text, catch_exceptions=False)
+    assert ran.exit_code == status, ran.output
+    return ran
+
+
+def hyperfine(seconds, command="sort --parallel={} big", **more):
+    """Write a parameter scan as hyperfine exports it."""
+    results = [
+        {"command": command.format(n), "mean": mean, "stddev": 0.0016, "user": 0, "system": 0}
+        | {"times": [mean + step for step in WOBBLE], "exit_codes": [0] * 5, "parameters": {"n": str(n)}}
+        | more
+        for n, mean in seconds.items()
+    ]
+    Path("times.json").write_text(json.dumps({"results": results}))
+
+
+def test_standard_input_and_strict_json():
+    ran = nearbest("certify - --maximize --json", 0, COUNTS.format(150))
+    found = json.loads(ran.stdout)
+    assert (found["best"], found["certified"], found["within"], found["trials"]) == ("B", True, None, 2000)
+    assert "cannot show" in ran.stderr
+
+
+def test_errors_name_flags_and_set_the_status():
+    assert "give --maximize or --minimize" in nearbest("certify -", 2, COUNTS.format(60)).stderr
+    assert "give --setting and --value" in nearbest("certify - --maximize", 2, "a,b,c\n1,2,3\n").stderr
+    assert "row 3, column 'conversions'" in nearbest("certify - --maximize", 1, COUNTS.format(1001)).stderr
+    assert "Cannot read gone.csv" in nearbest("certify gone.csv --maximize", 1).stderr
+
+
+@pytest.mark.parametrize(
+    ("log", "trials"), [(COUNTS.format(60), 2000), ("variant,won\n" + "A,yes\nA,no\nB,no\nB,yes\n" * 5, 20)]
+)
+def test_the_printed_command_carries_on(log, trials):
+    Path("my log.csv").write_text(log)
+    verdict = nearbest("certify 'my log.csv' --maximize --within 0.01", 3).stdout
+    start, ask = verdict.partition(", or: ")[2].splitlines()[0].split(" && ")
+    assert "starts from this log's counts" in nearbest(shlex.split(start)[1:], 3).stdout
+    assert nearbest(shlex.split(ask)[1:], 0).stdout.count("\n") > 1
+    assert json.loads(nearbest("status next.db --json", 3).stdout)["trials"] == trials
+
+
+def test_columns_and_where():
+    log = "set,old,new,cost\n" + "".join(f"x,{i},{i + 1 + i % 2},99\ny,9,0,99\n" for i in range(8))
+    ran = nearbest("certify - --maximize --columns old,new --where set=x --planned --json", 0, log)
+    assert (json.loads(ran.stdout)["best"], json.loads(ran.stdout)["trials"]) == ("new", 16)
+
+
+def test_few_timings_are_offered_the_assumptions_that_settle_them():
+    hyperfine({1: 0.9, 2: 0.5, 4: 0.3, 8: 0.4})
+    offer = nearbest("certify times.json --within 5%", 3).stderr
+    assert "--noise normal needs fewer: it assumes" in offer
+    assert "--planned is tighter still: it also assumes" in offer
+    for flag in ("--noise normal", "--planned"):
+        ran = nearbest(f"certify times.json --within 50ms {flag}", 0)
+        assert "4, 300" in ran.stdout
+        assert "the confidence is approximate" in ran.stdout
+        assert "drift" in ran.stderr
+
+
+def test_a_scan_carries_on_with_its_contenders():
+    hyperfine({1: 0.9, 2: 0.3, 4: 0.3001, 8: 0.4})
+    verdict = nearbest("certify times.json --within 0.1% --planned", 3).stdout
+    assert "nearbest run 'sort --parallel={n} big' --list n=2,4 --within 0.1% --confidence 0.975" in verdict
+    hyperfine({1: 0.3, 2: 0.3001}, command="threads={}")
+    assert "give the commands of the 2 contenders" in nearbest("certify times.json --planned", 3).stdout
+
+
+def test_a_false_shape_has_its_own_status():
+    hyperfine({1: 0.3, 2: 0.9, 4: 0.3})
+    assert "not unimodal: 2 " in nearbest("certify times.json --shape unimodal --noise normal", 4).stderr
+
+
+def test_failed_runs_are_pointed_out():
+    hyperfine({1: 0.9, 2: 0.5}, exit_codes=[0, 0, 1, 0, 0])
+    assert "exited with an error" in nearbest("certify times.json --planned", 0).stderr
+
+
+def test_a_summary_from_hyperfine_needs_its_count():
+    summary = "command,mean,stddev,median,user,system,min,max\ngzip,2,0.1,2,2,0,1,3\nzstd,1,0.1,1,1,0,0,2\n"
+    assert "--count 10" in nearbest("certify -", 2, summary).stderr
+    found = json.loads(nearbest("certify - --count 10 --planned --json", 0, summary).stdout)
+    assert (found["best"], found["trials"]) == ("zstd", 20)

@@ -1,0 +1,148 @@
+"""Against Optuna itself."""
+
+import pickle
+
+import numpy as np
+import pytest
+
+from nearbest import NearbestError, Normal, SubGaussian, certify
+
+optuna = pytest.importorskip("optuna")
+
+from nearbest.integrations.optuna import CertifyingSampler, certify_top, stop_when_certified  # noqa: E402
+
+optuna.logging.set_verbosity(optuna.logging.ERROR)
+MEANS = {"a": 0.0, "b": 1.0, "c": 0.3}
+KNOWN = {"within": 0.2, "noise": SubGaussian(0.3)}
+
+
+def choice(seed=0):
+    random = np.random.default_rng(seed)
+    return lambda trial: random.normal(MEANS[trial.suggest_categorical("x", list(MEANS))], 0.3)
+
+
+def tuned(objective, direction="maximize", jobs=1, **keywords):
+    study = optuna.create_study(direction=direction, sampler=CertifyingSampler(**KNOWN | keywords))
+    study.optimize(objective, n_trials=1000, callbacks=[stop_when_certified], n_jobs=jobs, catch=[OSError])
+    return study, study.sampler.result(study)
+
+
+@pytest.mark.parametrize(("direction", "best"), [("maximize", "b"), ("minimize", "a")])
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_the_study_stops_once_certified(direction, best, jobs):
+    study, result = tuned(choice(), direction, jobs)
+    assert (result.best, result.certified, result.guarantee) == (best, True, "exact")
+    assert result.trials == len(study.trials) < 300
+
+
+@pytest.mark.parametrize(
+    ("suggest", "shape"),
+    [
+        (lambda trial: trial.suggest_int("x", 0, 20, step=2) / 20, "unimodal"),
+        (lambda trial: trial.suggest_float("x", 0, 1, step=0.1), "concave"),
+        (lambda trial: trial.suggest_float("x", 0, 1), "concave"),
+        (lambda trial: np.log10(trial.suggest_float("x", 1e-4, 1, log=True)) / 4 + 1, "concave"),
+    ],
+)
+def test_each_kind_of_knob(suggest, shape):
+    random = np.random.default_rng(0)
+
+    def mean(trial):
+        return -4 * (suggest(trial) - 0.3) ** 2
+
+    _, result = tuned(lambda t: random.normal(mean(t), 0.05), shape=shape, noise=SubGaussian(0.05))
+    assert result.certified
+    assert -mean(optuna.trial.FixedTrial({"x": result.best})) <= result.gap <= 0.2
+
+
+def test_it_carries_on_from_stored_trials_of_another_sampler(tmp_path):
+    storage = f"sqlite:///{tmp_path / 'optuna.db'}"
+    first = optuna.create_study(
+        storage=storage, study_name="s", direction="maximize", sampler=optuna.samplers.RandomSampler(0)
+    )
+    first.optimize(choice(), n_trials=4)
+    sampler = pickle.loads(pickle.dumps(CertifyingSampler(**KNOWN)))
+    study = optuna.load_study(storage=storage, study_name="s", sampler=sampler)
+    assert sampler.result(study).trials == 4
+    study.optimize(choice(1), n_trials=300, callbacks=[stop_when_certified])
+    result = sampler.result(study)
+    assert (result.best, result.certified, result.trials) == ("b", True, len(study.trials))
+
+
+def test_trials_count_in_the_order_asked():
+    study = optuna.create_study(direction="maximize", sampler=CertifyingSampler(**KNOWN))
+    trials, objective = [study.ask() for _ in range(3)], choice()
+    values = list(map(objective, trials))
+    for counted, index in [(0, 2), (0, 1), (3, 0)]:
+        study.tell(trials[index], values[index])
+        assert study.sampler.result(study).trials == counted
+
+
+@pytest.mark.parametrize("error", [OSError, optuna.TrialPruned])
+def test_a_failure_stops_the_study_unless_a_policy_covers_it(error):
+    def objective(trial, working=choice()):  # noqa: B008
+        if trial.suggest_categorical("x", list(MEANS)) == "b":
+            raise error
+        return working(trial)
+
+    study, result = tuned(objective)
+    assert (result.reason, result.failures, len(study.trials)) == ("failed", 1, 2)
+    for policy in ("exclude", -1):
+        result = tuned(objective, on_failure=policy)[1]
+        assert (result.best, result.certified) == ("c", True)
+
+
+def test_what_the_sampler_refuses():
+    with pytest.raises(NearbestError, match="tunes one parameter"):
+        tuned(lambda trial: trial.suggest_int("x", 0, 3) + trial.suggest_int("y", 0, 3))
+    with pytest.raises(NearbestError, match="concave"):
+        tuned(lambda trial: trial.suggest_float("x", 0, 1))
+    with pytest.raises(NearbestError, match="needs a study made with"):
+        optuna.create_study().optimize(choice(), n_trials=1, callbacks=[stop_when_certified])
+
+
+def test_certify_top_overturns_a_lucky_winner():
+    study = optuna.create_study(direction="maximize")
+    for name, value in {"a": 9.0, "b": 1.0, "c": 0.5}.items():
+        study.enqueue_trial({"x": name})
+        study.optimize(lambda trial, y=value: (trial.suggest_categorical("x", list(MEANS)), y)[1], n_trials=1)
+    result = certify_top(study, choice(), top=2, **KNOWN)
+    assert (study.best_params, result.best, result.certified) == ({"x": "a"}, {"x": "b"}, True)
+    assert (len(result.table), len(study.trials)) == (2, 3)
+    assert max(row.mean for row in result.table) < 2
+
+    def seeded(trial):
+        return (
+            MEANS[trial.suggest_categorical("x", list(MEANS))] + np.random.default_rng(trial.number).random()
+        )
+
+    assert certify_top(study, seeded, paired=True, seed=0, **KNOWN).best == {"x": "b"}
+
+
+def test_a_study_and_its_export_count_only_complete_trials(tmp_path):
+    def objective(trial, working=choice()):  # noqa: B008
+        value = working(trial)
+        if trial.number % 5 == 0:
+            trial.report(100.0, step=0)
+            raise optuna.TrialPruned
+        return value
+
+    study = optuna.create_study(direction="maximize", sampler=optuna.samplers.RandomSampler(0))
+    study.optimize(objective, n_trials=60)
+    frame = study.trials_dataframe()
+    assert frame["value"].max() == 100
+    frame.to_csv(tmp_path / "trials.csv")
+    live = certify(study, noise=Normal())
+    assert (live.best, live.certified, live.trials) == ("b", True, 48)
+    assert "12 trials did not count (12 PRUNED)" in " ".join(live.warnings)
+    for export in (frame, tmp_path / "trials.csv", study.trials_dataframe(multi_index=True)):
+        assert certify(export, direction="maximize", noise=Normal()).table == live.table
+
+
+def test_one_of_several_objectives_brings_its_direction():
+    study = optuna.create_study(directions=["maximize", "minimize"], sampler=optuna.samplers.RandomSampler(0))
+    objective = choice()
+    study.optimize(lambda trial: [objective(trial)] * 2, n_trials=60)
+    with pytest.raises(NearbestError, match="Choose one objective"):
+        certify(study)
+    assert [certify(study, value=f"values_{i}").best for i in (0, 1)] == ["b", "a"]
