@@ -26,6 +26,8 @@ KINDS = {
     "workers": LISTED | {"paired": True},
     "ask and tell": LISTED,
     "concave": {"space": Interval(0, 1), "shape": "concave", "within": 0.4, "noise": SubGaussian(1)},
+    "concave, paired": {"space": Interval(0, 1), "shape": "concave", "within": 0.5, "paired": True},
+    "unimodal": {"space": [i / 8 for i in range(9)], "shape": "unimodal", "within": 0.5},
     "classic": LISTED | {"method": "median-elimination", "within": 1.0, "noise": SubGaussian(0.3)},
 }
 
@@ -34,7 +36,7 @@ def drive(kind, seed, path, accepted=lambda trials: None):
     """Run a study to its end. A trial's noise depends only on its seed, or on how many came before it."""
     study = Study(direction="maximize", seed=seed, storage=path, **KINDS[kind])
     numbers = count(1000 * seed + study._trials)
-    scale = getattr(KINDS[kind]["noise"], "sigma", 1)
+    scale = getattr(KINDS[kind].get("noise"), "sigma", 1)
 
     def trial(x, block=None):
         number = next(numbers) if block is None else block + round(1000 * x)

@@ -9,10 +9,20 @@ import time
 from pathlib import Path
 
 import nearbest
-from nearbest import Study, SubGaussian
+from nearbest import Interval, Study, SubGaussian
 
 OPTIONS = list(range(10))
 ENDLESS = {"within": 1e-4, "noise": SubGaussian(1)}
+CURVE = {"space": Interval(0, 1), "shape": "concave"}
+KINDS = {
+    "unpaired": {},
+    "paired": {"paired": True},
+    "unrequested": {},
+    "concave": CURVE,
+    "concave, paired, noise estimated": CURVE | {"paired": True, "noise": None},
+    "unimodal": {"space": range(1000), "shape": "unimodal"},
+    "median-elimination": {"method": "median-elimination", "within": 0.01},
+}
 _OPEN = """
 import sys, time
 started = time.perf_counter()
@@ -74,12 +84,12 @@ def write(directory):
         )
 
 
-def reopen(directory, outcomes, kinds=("unpaired", "paired", "unrequested")):
+def reopen(directory, outcomes, kinds=KINDS):
     """In a new process, imports and the result included. Every outcome has its own row: the worst case."""
     for kind in kinds:
         path = directory / f"{kind}{outcomes}.db"
-        keywords = {"max_trials": outcomes, "paired": kind == "paired", "storage": path}
-        with Study(OPTIONS, direction="maximize", **ENDLESS, **keywords) as study:
+        keywords = {"space": OPTIONS, "max_trials": outcomes, "storage": path} | ENDLESS | KINDS[kind]
+        with Study(direction="maximize", **keywords) as study:
             _fill(study, outcomes, kind)
         print(f"{kind}, a file of {path.stat().st_size / 1e6:.0f} MB, ", end="", flush=True)
         subprocess.run([sys.executable, "-c", _OPEN, path], check=True)

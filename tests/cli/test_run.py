@@ -96,7 +96,8 @@ def test_a_refuted_shape_has_its_own_status():
 def test_a_share_of_negative_means_is_wrong_usage():
     ran = nearbest("run 'echo -1' 'echo -2' --metric stdout --maximize --within 5% --noise sigma=0.1")
     assert ran.exit_code == 2
-    assert "positive means" in ran.stderr
+    assert ran.stderr.count("positive means") == 1
+    assert "Error: A relative tolerance needs positive means" in ran.stderr
 
 
 def test_a_failing_command_can_be_excluded():

@@ -136,8 +136,32 @@ def test_a_file_that_has_grown_is_caught():
     nearbest(NEW)
     visits = [{"id": number, "arm": "AB"[number % 2], "bought": number % 3 == 0} for number in range(30)]
     tell(visits[:20], "--setting arm --value bought")
-    assert "rows before row 22" in tell(visits, "--setting arm --value bought", status=1).stderr
+    assert "rows 2 to 21 were told already" in tell(visits, "--setting arm --value bought", status=1).stderr
     assert trials() == 20
+
+
+@pytest.mark.parametrize(
+    ("header", "old", "new"),
+    [
+        ("variant,count,successes", "A,100,3\nB,100,4", "A,90,2\nB,90,5"),
+        ("day,variant,outcome", "1,A,0\n1,B,1", "2,A,0\n2,B,1"),
+    ],
+)
+def test_a_short_file_that_has_grown_at_either_end_is_caught(header, old, new):
+    nearbest(NEW)
+    nearbest("tell s.db -", f"{header}\n{old}")
+    before = trials()
+    assert "rows 2 to 3 were told" in nearbest("tell s.db -", f"{header}\n{old}\n{new}", status=1).stderr
+    assert "rows 4 to 5 were told" in nearbest("tell s.db -", f"{header}\n{new}\n{old}", status=1).stderr
+    assert trials() == before
+    nearbest("tell s.db -", f"{header}\n{new}")
+
+
+def test_a_few_zeros_and_ones_may_start_alike_by_chance():
+    nearbest(NEW)
+    nearbest("tell s.db -", "variant,outcome\nA,0\nB,0")
+    nearbest("tell s.db -", "variant,outcome\nA,0\nB,0\nA,1")
+    assert trials() == 5
 
 
 def test_failures_follow_the_policy():

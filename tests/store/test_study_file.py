@@ -1,21 +1,12 @@
-import json
-import shutil
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from pathlib import Path
 
 import numpy as np
 import pytest
 from study_cases import KNOWN, NAMES, counts, noisy, seeded, study_of
-from typer.testing import CliRunner
 
 from benchmarks.durability import KINDS, kill_and_resume, tell_at_once
-from nearbest import Concave, Interval, StorageError, Study, Summary, UsageError, UsageTypeError, maximize
-from nearbest._cli.main import app
+from nearbest import Concave, Interval, StorageError, Study, UsageError, UsageTypeError, maximize
 from nearbest._study.history import checkpoints, records
-
-FIXTURES = Path(__file__).parent
 
 
 @pytest.fixture
@@ -170,24 +161,3 @@ def test_a_second_run_of_one_study_gives_way(path):
         maximize(overtaken, NAMES, storage=path, **KNOWN)
     assert 100 not in [record.outcome for record in records(path)]
     assert caught.value.result.trials == Study.load(path).result().trials
-
-
-@pytest.mark.parametrize("name", ["listed", "paired"])
-def test_a_file_of_format_1_still_opens(name, path):
-    """Never make these files again. They show that a later release reads what the first one wrote."""
-    shutil.copy(FIXTURES / f"format1_{name}.db", path)
-    with closing(sqlite3.connect(path)) as file:
-        assert file.execute("PRAGMA user_version").fetchone() == (1,)
-    facts, study = json.loads((FIXTURES / "format1.json").read_text())[name], Study.load(path)
-    result, kept = study.result(), [record.outcome for record in records(path)]
-    assert [result.trials, result.failures, result.to_dict()["within"]] == facts["totals"]
-    assert [[r.id, r.setting, r.count, list(r.seeds or ())] for r in study.ask()] == facts["open"]
-    assert [list(vars(o).values()) if isinstance(o, Summary) else o for o in kept] == facts["outcomes"]
-    assert dict(facts["counts"]).items() <= counts(result).items()
-    if name == "paired":  # it stores the command `echo {x}`
-        CliRunner().invoke(app, ["resume", str(path)], catch_exceptions=False)
-    while requests := study.ask():
-        for request in requests:
-            assert name == "listed"
-            study.tell(request, [3.0] * request.count)
-    assert study.result().trials > result.trials

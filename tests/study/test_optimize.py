@@ -7,7 +7,17 @@ import pytest
 from study_cases import KNOWN, MEANS, NAMES, counts, noisy, seeded, study_of
 
 import nearbest
-from nearbest import Bounded, OutcomeError, Study, Summary, TrialError, UsageError, UsageTypeError, maximize
+from nearbest import (
+    Bounded,
+    OutcomeError,
+    Study,
+    Summary,
+    TrialError,
+    UsageError,
+    UsageTypeError,
+    maximize,
+    minimize,
+)
 from nearbest._study import interrupts
 
 
@@ -60,10 +70,12 @@ def test_the_very_best_needs_a_budget_and_one_option_needs_no_trial():
     assert maximize(never, ["only"], within=0).certified
 
 
-def test_a_relative_tolerance_on_negative_means_is_refused_with_the_result():
+@pytest.mark.parametrize("optimize", [maximize, minimize])
+@pytest.mark.parametrize("shape", [None, "unimodal"])
+def test_a_relative_tolerance_on_negative_means_is_refused_with_the_result(optimize, shape):
     trial = noisy()
     with pytest.raises(UsageError, match="positive") as caught:
-        maximize(lambda name: trial(name) - 50, NAMES, within="5%")
+        optimize(lambda index: trial(NAMES[index]) - 50, range(3), within="5%", shape=shape)
     assert caught.value.result.trials == len(trial.calls)
 
 

@@ -18,6 +18,7 @@ _KEYWORDS = ("max_trials", "max_time", "on_failure", "best_mean", "min_step", "t
 _IN_FLAGS = {keyword: "--" + keyword.replace("_", "-") for keyword in _KEYWORDS} | {
     "Bounded(0, 1)": "--noise bounded=0..1",
     "within=0": "--within 0",
+    "within as a number": "--within as a number",
     "give sd": "give --sd",
     "set rarest": "set --rarest",
     "lower rarest": "lower --rarest",
@@ -26,9 +27,14 @@ _QUOTED = r"""(?<!\w)'[^']*'|"[^"]*"|`[^`]*`|\n .*"""
 
 
 def show(
-    result: Result, *, as_json: bool, notation: Notation | None = None, occasion: Occasion | None = None
+    result: Result,
+    *,
+    as_json: bool,
+    notation: Notation | None = None,
+    occasion: Occasion | None = None,
+    failure: Exception | None = None,
 ) -> int:
-    """Print a result, with its warnings on standard error, and return the exit status that it calls for."""
+    """Print a result, with its warnings and any failure on standard error. Return the exit status."""
     notation = notation or Notation()
     if as_json:
         print_json(as_dict(result, notation))
@@ -39,8 +45,9 @@ def show(
 
             chart.draw(result, notation)
     for warning in result.warnings:
-        warn(warning)
-    return _STATUSES.get(result.reason, NOT_CERTIFIED)
+        if warning != str(failure):
+            warn(warning)
+    return complain(failure) if failure else _STATUSES.get(result.reason, NOT_CERTIFIED)
 
 
 def as_dict(result: Result, notation: Notation) -> dict[str, Any]:

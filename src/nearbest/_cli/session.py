@@ -13,7 +13,6 @@ from typing import Any
 import typer
 
 from nearbest._cli import output
-from nearbest._noise.levels import NOT_POSITIVE
 from nearbest._problem.budget import Budget
 from nearbest._problem.errors import NearbestError
 from nearbest._result.notation import Notation, text
@@ -80,12 +79,10 @@ def conduct(
         failure, result = error, error.result
     pace = (time.monotonic() - started) / (result.trials - earlier) if result.trials > earlier else None
     occasion = _occasion(study, result, path, pace)
-    status = output.show(result, as_json=as_json, notation=notation, occasion=occasion)
+    status = output.show(result, as_json=as_json, notation=notation, occasion=occasion, failure=failure)
     if command.timed and command.shell and result.estimate < _BRIEF:
         output.warn("Times this short are largely the start of a shell. --no-shell leaves that out.")
-    if result.reason == "insufficient-data" and NOT_POSITIVE in result.warnings:
-        return output.WRONG_USAGE
-    return output.complain(failure) if failure else status
+    return status
 
 
 def _run(study: Study, command: Command, notation: Notation, jobs: int, scheduler: str | None) -> Result:

@@ -18,7 +18,7 @@ from nearbest._study.answers import Answer, Failure
 from nearbest._study.ledger import Ledger, Span
 from nearbest._study.study import Study
 
-_TELLING_START = 10  # rows from which a file that starts like an earlier one is no coincidence
+_NO_COINCIDENCE = 10  # rows; fewer bare whole numbers, such as zeros and ones, often repeat by chance
 
 
 def tell_sheet(study: Study, sheet: Sheet, settings: Settings, *, again: bool) -> int:
@@ -52,25 +52,40 @@ def tell_sheet(study: Study, sheet: Sheet, settings: Settings, *, again: bool) -
 
 
 def _fingerprints(lines: list[Line]) -> list[int]:
-    """Of the first row, the first two, and so on. They depend on what the rows say, not on their order."""
+    """Of no rows, the first, the first two, and so on. They add up, so the order of rows does not matter."""
     digests = (hashlib.blake2b(repr(line[1:]).encode(), digest_size=12).digest() for line in lines)
-    return list(accumulate(map(int.from_bytes, digests)))
+    return list(accumulate(map(int.from_bytes, digests), initial=0))
 
 
 def _refuse_repeat(sheet: Sheet, lines: list[Line], prints: list[int], earlier: list[dict[str, Any]]) -> None:
+    """Refuse an earlier file, as it was or with new rows added below or above."""
     for other in reversed(earlier):
-        rows = other["rows"]
-        if rows > len(lines) or f"{prints[rows - 1]:x}" != other["fingerprint"]:
+        rows, fingerprint = other["rows"], int(other["fingerprint"], 16)
+        if rows > len(lines):
             continue
-        when = f"told already (as {other['name']}, at {other['told']})"
+        if prints[rows] == fingerprint:
+            old = lines[:rows]
+        elif prints[-1] - prints[-1 - rows] == fingerprint:
+            old = lines[-rows:]
+        else:
+            continue
+        when = f"told already (as {other['name']}, at {other['told']}), so nothing was recorded."
         otherwise = "If these are new outcomes that only look the same, add --again."
         if rows == len(lines):
-            raise DataError(f"{sheet.name} was {when}, so nothing was recorded. {otherwise}")
-        if rows >= _TELLING_START:
-            raise DataError(
-                f"{sheet.name} starts with {rows:,} rows that were {when}, so nothing was recorded. "
-                f"Remove the rows before row {lines[rows].row}. {otherwise}"
-            )
+            raise DataError(f"{sheet.name} was {when} {otherwise}")
+        if rows >= _NO_COINCIDENCE or not all(map(_is_bare, old)):
+            which = f"row {old[0].row} was" if rows == 1 else f"rows {old[0].row} to {old[-1].row} were"
+            raise DataError(f"{sheet.name}: {which} {when} Tell only the new rows. {otherwise}")
+
+
+def _is_bare(line: Line) -> bool:
+    """Whether a row holds only a failure or one whole number, with no date or the like to set it apart."""
+    match line.told:
+        case str():
+            return not line.rest
+        case [outcome]:
+            return not line.rest and outcome.is_integer()
+    return False
 
 
 def _unrequested(study: Study, line: Line) -> tuple[tuple[str, ...], Outcomes]:

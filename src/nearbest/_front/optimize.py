@@ -3,10 +3,8 @@
 from concurrent.futures import Executor
 from typing import Any
 
-from nearbest._noise.levels import NOT_POSITIVE
 from nearbest._problem.assumptions import Noise, Shape
 from nearbest._problem.budget import Duration
-from nearbest._problem.errors import UsageError
 from nearbest._problem.problem import Direction, OnFailure
 from nearbest._result.result import Result
 from nearbest._runners.calls import Trial, check_trial
@@ -77,7 +75,8 @@ def maximize(
         A `Result`. Check `certified`: a run that is out of budget returns too.
 
     Raises:
-        UsageError, UsageTypeError: An argument cannot work. No trial has been run.
+        UsageError, UsageTypeError: An argument cannot work. No trial has been run, unless the
+            tolerance is relative and the means prove not to be positive: then `result` holds the trials.
         TrialError: A trial failed or, as `OutcomeError`, returned a bad outcome. The error's `result`
             holds the result so far.
         StorageError: The study file cannot be read or written.
@@ -127,9 +126,4 @@ def _optimize(
     check_executor(executor, workers)
     study = Study(direction=direction, **keywords)
     with live(study, progress) as watch:
-        result = run_study(study, trial, watch, executor, workers)
-    if result.reason == "insufficient-data" and NOT_POSITIVE in result.warnings:
-        error = UsageError(NOT_POSITIVE)
-        error.result = result
-        raise error
-    return result
+        return run_study(study, trial, watch, executor, workers)

@@ -3,7 +3,8 @@
 from concurrent.futures import Executor
 from contextlib import suppress
 
-from nearbest._problem.errors import NearbestError, StorageError, TrialError
+from nearbest._noise.levels import NOT_POSITIVE
+from nearbest._problem.errors import NearbestError, StorageError, TrialError, UsageError
 from nearbest._result.result import Reason, Result
 from nearbest._runners.calls import Trial, Watcher
 from nearbest._runners.inline import run_inline
@@ -46,7 +47,12 @@ def run_study(
             raise
     finally:
         study.close()
-    return result or study._result("interrupted")
+    result = result or study._result("interrupted")
+    if result.reason == "insufficient-data" and NOT_POSITIVE in result.warnings:
+        refusal = UsageError(NOT_POSITIVE)
+        refusal.result = result
+        raise refusal
+    return result
 
 
 def _has_work(study: Study) -> bool:
