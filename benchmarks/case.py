@@ -28,7 +28,7 @@ class Case:
     draw: Callable = trials.gaussian
     sigma: float = 1.0
     direction: str = "maximize"
-    within: float = 0.1
+    within: float | str = 0.1
     confidence: float = 0.95
     shape: Any = None
     noise: Any = UNIT
@@ -37,6 +37,7 @@ class Case:
     paired: bool = False
     batched: bool = True
     method: str = "auto"
+    on_failure: str = "stop"
     max_trials: int | None = STALLED
 
     def but(self, **changes):
@@ -61,7 +62,9 @@ class Case:
 
     def near(self, setting):
         """Whether a pick is truly within the tolerance of the best."""
-        return setting is not None and bool(abs(self.best - self.mean(setting)) <= self.within + 1e-12)
+        relative = isinstance(self.within, str)
+        allowed = self.best * float(self.within.rstrip("%")) / 100 if relative else self.within
+        return setting is not None and bool(abs(self.best - self.mean(setting)) <= allowed + 1e-12)
 
 
 class Run(NamedTuple):

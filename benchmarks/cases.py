@@ -52,6 +52,8 @@ UNIMODAL = [
     options(
         "wall32", [min(0.25 * i, 1.5) - 0.01 * i - 0.6 * max(i - 20, 0) for i in range(32)], shape="unimodal"
     ),
+    options("shelf256", [min(i / 8, 3) for i in range(256)], shape="unimodal", within=0.3),
+    options("gentle200", [-((i - 70) ** 2) / 3000 for i in range(200)], shape="unimodal", within=0.2),
     options("spike17", [0.5 * (i == 5) for i in range(17)], shape="unimodal"),
 ]
 

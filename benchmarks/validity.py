@@ -62,6 +62,9 @@ def _pairs():
     yield options("ten, known sigma", ten, sigma=0.3, noise=SubGaussian(0.3))
     yield options("two, known sigma, paired", two, paired=True, sigma=0.5, noise=SubGaussian(0.5))
     yield options("two, known best mean", two, best_mean=LEAD)
+    yield options("two, relative", [10 - LEAD, 10], within="1%")
+    yield options("two, relative, paired", [10 - LEAD, 10], within="1%", paired=True, noise=None)
+    yield options("two, very best", [0, LEAD], within=0)
     yield options("two, bounded", two, draw=noisy(signs), sigma=0.5, noise=Bounded(-0.5, 0.6001))
     yield options("two, Bernoulli 2%", [0.02, 0.03001], noise=Bernoulli(), **rates)
     yield options("two, Bernoulli 2%, paired", [0.02, 0.03001], noise=Bernoulli(), paired=True, **rates)
@@ -92,16 +95,23 @@ def _curves():
     yield curve("slope of one tolerance", lambda x: LEAD * x, 1, **quiet)
     yield curve("slope", slope, 1, **quiet)
     yield curve("slope, lipschitz", slope, 1, **quiet).but(shape=Concave(lipschitz=2 * LEAD))
+    yield curve("slope, known best mean", slope, 1, best_mean=2 * LEAD, **quiet)
+    yield curve("slope, relative", lambda x: 10 + slope(x - 1), 1, within="1%", **quiet)
     yield curve("slope, known sigma, paired", slope, 1, paired=True, **quiet)
     yield curve("hidden peak", hidden, 17 / 32, sigma=0.1, noise=SubGaussian(0.1))
     yield curve("hidden peak, estimated", hidden, 17 / 32, sigma=0.1, noise=None)
     yield curve("slope, bounded", slope, 1, draw=noisy(signs), sigma=0.5, noise=Bounded(-0.5, 0.7003))
     yield curve("slope, Bernoulli 2%", rate, 1, draw=coins, within=0.01, noise=Bernoulli())
+    yield curve("slope, bounded, paired", slope, 1, draw=noisy(signs), paired=True, **quiet).but(
+        noise=Bounded(-0.5, 0.7003)
+    )
     yield curve("slope, normal, unequal", slope, 1, draw=noisy(unequal), noise=Normal())
     for noise in (unequal, skewed, rare):
         yield curve(f"slope, estimated, {noise.__name__}", slope, 1, draw=noisy(noise), noise=None)
     yield curve("slope, estimated, coins 2%", rate, 1, draw=coins, within=0.01, noise=None)
-    yield curve("slope, estimated, rare, paired", slope, 1, draw=noisy(rare), noise=None, paired=True)
+    for noise in (skewed, rare):
+        name = f"slope, estimated, {noise.__name__}, paired"
+        yield curve(name, slope, 1, draw=noisy(noise), noise=None, paired=True)
 
 
 def _drifting():
@@ -117,6 +127,9 @@ def _drifting():
             yield case.but(name="two, drift, paired")
 
 
+HARDEST = {case.name: case for case in (*_pairs(), *_curves(), *_drifting())}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1, help="of 1,000 runs for options and 200 for curves")
@@ -126,7 +139,7 @@ def main():
     print("| Case | Runs | " + " | ".join(f"Wrong at δ = {delta}" for delta in arguments.delta) + " |")
     print("|---" * (2 + len(arguments.delta)) + "|")
     failed = False
-    for case in [*_pairs(), *_curves(), *_drifting()]:
+    for case in HARDEST.values():
         if arguments.only not in case.name:
             continue
         runs, cells = round(arguments.scale * (1000 if isinstance(case.space, range) else 200)), []

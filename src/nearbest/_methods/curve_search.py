@@ -104,7 +104,12 @@ class CurveSearch:
 
     @property
     def certified(self) -> bool:
-        return not self._early and self._judge is not None and self._judge.certified
+        return not self._early and self._judge is not None and self._judge.certified and not self._doubted
+
+    @cached_property
+    def _doubted(self) -> bool:
+        mixture = None if self._problem.lipschitz is None else self._by_mixture
+        return mixture is not None and concave_checks.too_steep(mixture)
 
     @cached_property
     def refutation(self) -> str | None:
@@ -137,7 +142,7 @@ class CurveSearch:
             other_gap = concave_findings.gap(other)
             if other_gap <= (self._problem.tolerance.size if judge.certified else 1.5 * proved):
                 judge, proved = other, other_gap
-        found = concave_findings.assess(judge, proved)
+        found = concave_findings.assess(judge, math.inf if self._doubted else proved)
         tolerance = self._problem.tolerance.size
         ratio = found.gap / tolerance if tolerance else math.inf
         return replace(found, remaining=max(round(trials * (ratio**1.7 - 1)), 1) if ratio < 1e4 else None)

@@ -9,10 +9,13 @@ from scipy.optimize import isotonic_regression
 from nearbest._methods import pairs
 from nearbest._methods.protocol import Order
 from nearbest._noise.contest import Test
-from nearbest._problem.spaces import Array, Point
+from nearbest._problem.spaces import MOST_OPTIONS, Array, Point
 from nearbest._shapes.unimodal import Unimodal
 
 CROWD = 6  # tried settings to keep inside the bracket while it narrows
+LUCK = 3.0  # standard errors by which a setting must trail before it is counted on as a witness
+FILL = 0.3  # all of a bracket is tried once its untried settings are this share of the trials so far
+LEVEL = 60  # this many level settings make a plateau
 CLEARLY = 2.0  # standard errors
 
 
@@ -27,6 +30,24 @@ class Plan(NamedTuple):
     @property
     def untried(self) -> int:
         return self.last - self.first - len(self.inside)
+
+
+class Plateau(NamedTuple):
+    """The settings in the stretch that looks level with the pick."""
+
+    tried: int
+    untried: int
+
+
+def find_plateau(standing: Unimodal) -> Plateau:
+    contest, leader, rivals = standing.contest, standing.leader, standing.rivals
+    error = np.hypot(contest.error[rivals], contest.error[leader])
+    level = standing.indices[rivals[contest.mean[leader] - contest.mean[rivals] < CLEARLY * error]]
+    if len(level) < LEVEL:
+        return Plateau(0, 0)
+    core = np.searchsorted(standing.indices, level[[len(level) // 20, -1 - len(level) // 20]])
+    first, last = standing.indices[core].tolist()
+    return Plateau(len(level), last - first - int(core[1] - core[0]))
 
 
 def make_plan(standing: Unimodal) -> Plan:
@@ -44,7 +65,11 @@ def _plan_side(standing: Unimodal, outward: Array, end: int) -> tuple[list[int],
     test, falls = standing.test.take(outward), standing.falls.take(outward)
     error = np.hypot(contest.error[settings], contest.error[standing.leader])
     drop = contest.mean[standing.leader] - contest.mean[settings]
-    drop = np.maximum(isotonic_regression(drop, weights=(error.min() / error) ** 2).x, 0)
+    fit = isotonic_regression(drop, weights=(contest.error.min() / contest.error[settings]) ** 2)
+    pooled = np.repeat(contest.error.min() / np.sqrt(fit.weights), np.diff(fit.blocks))
+    drop = np.maximum(fit.x, 0)
+    # The pick is the luckiest of many, so a drop from it is believed only well beyond chance.
+    luck = LUCK * np.hypot(pooled, contest.error[standing.leader])
     variance = 2 * error**2 * np.maximum(test.size, 1)
     climb = standing.climb(settings)
 
@@ -54,7 +79,8 @@ def _plan_side(standing: Unimodal, outward: Array, end: int) -> tuple[list[int],
 
     bar = standing.bar + 2
     clearing = cost(test, drop + np.maximum(climb, standing.yardstick.likely), bar)
-    proving = cost(falls, drop + climb, bar - np.log(0.2 * contest.weight))
+    proving = cost(falls, drop - luck / 3 + climb, bar - np.log(0.2 * contest.weight))
+    proving[(drop + climb < luck) & ~falls.cleared] = np.inf
     places = np.append(standing.indices[settings], end)
     skipped = np.abs(np.diff(places, prepend=standing.indices[standing.leader])) - 1
     each = np.maximum(test.size + clearing, 1)
@@ -79,9 +105,12 @@ def targets(standing: Unimodal, plan: Plan) -> tuple[Array, Test]:
 
 
 def newcomers(standing: Unimodal, plan: Plan, pending: Mapping[Point, int]) -> list[int]:
-    """Untried settings worth a first trial: the middles of some gaps inside the planned bracket."""
+    """Untried settings worth a first trial: all of the planned bracket, or the middles of some gaps."""
     if not plan.untried:
         return []
+    if plan.untried <= min(FILL * standing.tally.trials, MOST_OPTIONS):
+        every = np.setdiff1d(np.arange(plan.first, plan.last + 1), standing.indices).tolist()
+        return [point for point in every if point not in pending]
     contest, leader = standing.contest, standing.leader
     members = np.sort(np.append(standing.others[plan.inside + plan.witnesses], leader))
     places = standing.indices[members]
@@ -90,8 +119,9 @@ def newcomers(standing: Unimodal, plan: Plan, pending: Mapping[Point, int]) -> l
     )
     settled = bool(standing.test.cleared[plan.inside].all())
     middles = (places[:-1] + places[1:]) // 2
-    wanted = settled | (lower[:-1] != lower[1:]) | (plan.untried <= CROWD)
-    if len(members) - lower.sum() < CROWD:
+    crowd = len(members) - lower.sum()
+    wanted = settled | ((lower[:-1] != lower[1:]) & (crowd < 4 * CROWD))
+    if crowd < CROWD:
         wanted |= (members[:-1] == leader) | (members[1:] == leader)
     found = middles[wanted & (np.diff(places) > 1)].tolist()
     ends = [end for end in (0, standing.size - 1) if plan.first <= end <= plan.last and end not in places]

@@ -48,28 +48,28 @@ class HillSearch(FieldSearch):
         return hill.make_plan(self._standing)
 
     @cached_property
-    def _plateau(self) -> str | None:
-        plan = self._plan
-        if plan.untried < WIDE or self._standing.test.cleared[plan.inside].sum() < hill.CROWD:
-            return None
+    def _plateau(self) -> hill.Plateau:
+        return hill.find_plateau(self._standing)
+
+    @property
+    def _too_wide(self) -> str:
         return (
-            f"The top looks like a plateau with {plan.untried:,} untried settings. Any could be a spike, "
-            "so each must be tried. Use a coarser list, or a concave or convex shape if one holds."
+            f"The top looks like a plateau with {self._plateau.untried:,} untried settings. Any could be "
+            "a spike, so each must be tried. Use a coarser list, or a concave or convex shape if one holds."
         )
 
     @property
     def obstacle(self) -> str | None:
-        endless = len(self._standing.rivals) > WIDE and self._plan.untried > MOST_OPTIONS
-        return super().obstacle or (self._plateau if endless else None)
+        endless = self._plateau.tried > WIDE and self._plateau.untried > MOST_OPTIONS
+        return super().obstacle or (self._too_wide if endless else None)
 
     def propose(self, pending: Mapping[Point, int], opening: int) -> list[Order]:
         return hill.propose(self._standing, self._plan, pending, opening)
 
     def assess(self) -> Assessment:
-        warn = not self.certified and self.obstacle is None
-        return replace(super().assess(), warnings=[self._plateau] if warn and self._plateau else [])
+        warn = not self.certified and self.obstacle is None and self._plateau.untried >= WIDE
+        return replace(super().assess(), warnings=[self._too_wide] if warn else [])
 
     def _remaining(self) -> float:
-        return pairs.remaining(
-            self._standing, hill.targets(self._standing, self._plan)[1], self._plan.untried
-        )
+        untried = max(self._plan.untried, self._plateau.untried)
+        return pairs.remaining(self._standing, hill.targets(self._standing, self._plan)[1], untried)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from nearbest._methods.protocol import Order
+from nearbest._noise import estimated
 from nearbest._noise.contest import Independent, Test
 from nearbest._problem.spaces import Array, Point
 from nearbest._shapes.unordered import Unordered
@@ -14,21 +15,25 @@ GROWTH = 0.04  # the least size of a round, as a share of the trials so far
 STEP = 0.9  # the most by which one rival's trials grow in a round
 LEADER_STEP = 0.3
 CLEARED = 0.3  # the weight of a cleared rival in the leader's share
+ALONE = 0.5  # the share of the usual cost below which a known best mean is worth chasing
 KNOWN = 3  # with the best mean known, the leader's trials for each of its rivals'
 MARGIN = 0.1  # log evidence aimed for beyond the bar
 
 
 def pace(standing: Unordered, test: Test) -> Array:
     """The log evidence that one more trial of each rival should bring."""
-    error = np.sqrt(test.variance / np.maximum(test.size, 1))
+    size = np.maximum(test.size, 1)
+    error = np.sqrt(test.variance / size) / (1 if standing.problem.noise else 1 + estimated.CAUTION / size)
     distance = np.maximum(np.maximum(test.distance, standing.yardstick.likely), error / 2)
     return np.asarray(np.clip(distance / np.sqrt(2 * test.variance), 1e-9, 1e3) ** 2)
 
 
 def needs(standing: Unordered, test: Test) -> Array:
     """The trials that each rival should still need."""
-    for_evidence = np.ceil((test.lacking + MARGIN) / pace(standing, test))
-    return np.where(test.cleared, 0, np.maximum(np.maximum(for_evidence, test.fewest - test.size), 1))
+    more = np.maximum(test.lacking + MARGIN, 0) / pace(standing, test)
+    if standing.problem.noise is None:
+        more = estimated.as_caution_fades(test.size, more)
+    return np.where(test.cleared, 0, np.maximum(np.maximum(np.ceil(more), test.fewest - test.size), 1))
 
 
 def remaining(standing: Unordered, test: Test, untried: int) -> float:
@@ -50,9 +55,10 @@ def spend(standing: Unordered, rivals: Array, test: Test, pending: Mapping[Point
         return [Order(tuple(points[i] for i in [standing.leader, *rivals]), _blocks(standing, test))]
     counts = _level_up(standing, test, coming)
     orders = [Order((points[i],), n) for i, n in zip(rivals.tolist(), counts.tolist(), strict=True) if n]
-    lead = _for_leader(standing, standing.contest, rivals, counts + coming) - pending.get(
-        points[standing.leader], 0
-    )
+    lead = _for_leader(standing, standing.contest, rivals, counts + coming)
+    if _quicker_alone(standing, standing.contest, test):
+        lead = max(lead, min(KNOWN * float(counts.sum()), standing.contest.streams.size[standing.leader]))
+    lead -= pending.get(points[standing.leader], 0)
     if lead > 0 or not orders:
         least = 0 if orders else GROWTH * standing.contest.streams.size[standing.leader]
         orders.append(Order((points[standing.leader],), math.ceil(max(lead, least, 1))))
@@ -106,8 +112,15 @@ def _for_leader(standing: Unordered, contest: Independent, rivals: Array, extra:
     weights[rivals], weights[leader] = 1, 0
     balanced = math.sqrt(weights @ (size**2 * np.minimum(contest.variance[leader] / contest.variance, 1e12)))
     wanted = min(balanced - size[leader], math.ceil(LEADER_STEP * size[leader]))
-    peak, tolerance = standing.problem.peak, standing.yardstick.likely
-    if peak is not None and contest.mean[leader] + contest.error[leader] > peak - tolerance / 2:
-        # With the best mean known, a leader that is near it can clear all rivals at once, on its own trials.
-        wanted = max(wanted, min(KNOWN * float(extra.sum()), size[leader]))
     return float(max(wanted, min(contest.fewest[leader] - size[leader], size[leader])))
+
+
+def _quicker_alone(standing: Unordered, contest: Independent, test: Test) -> bool:
+    """With the best mean known, a leader that is near it can clear all rivals at once, on its own trials."""
+    peak, tolerance, leader = standing.problem.peak, standing.yardstick.likely, standing.leader
+    if peak is None or not tolerance:
+        return False
+    room = min(contest.mean[leader] + contest.error[leader] - peak + tolerance, tolerance)
+    evidence = standing.bar - math.log(contest.weight) + 1.5
+    alone = 2 * contest.variance[leader] * evidence / max(room, tolerance / 100) ** 2
+    return bool(alone - contest.streams.size[leader] < ALONE * remaining(standing, test, 0))

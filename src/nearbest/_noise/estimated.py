@@ -36,5 +36,15 @@ def inflate(variance: Array, size: Array, tolerance: float) -> Array:
     return np.maximum(np.maximum(variance * (1 + CAUTION / size) ** 2, tolerance**2 / size), TINY)
 
 
+def as_caution_fades(size: Array, more: Array) -> Array:
+    """The further values that bring as much evidence as `more` would at the inflation of today's `size`."""
+    size = np.maximum(size, 1)
+    worth, total = (size + more) / (1 + CAUTION / size) ** 2, size
+    for _ in range(3):  # Newton's method on logarithms
+        short = worth * (1 + CAUTION / total) ** 2 / total
+        total = total * short ** ((total + CAUTION) / (total + 3 * CAUTION))
+    return np.asarray(total - size)
+
+
 def cautious_variance(moments: Moments, tolerance: float) -> Array:
     return inflate(moments.variance, moments.size, tolerance)

@@ -17,7 +17,9 @@ from nearbest._noise.tally import Moments
 from nearbest._problem.assumptions import Normal, SubGaussian
 from nearbest._problem.problem import Problem
 
-_EFFECTS = Bets(np.array([0.004, 0.02, 0.1, 0.5, 3, 30]), np.log([0.05, 0.15, 0.3, 0.25, 0.15, 0.1]))
+_EFFECTS = Bets(
+    np.array([0.004, 0.02, 0.1, 0.5, 3, 30, 1000]), np.log([0.05, 0.15, 0.28, 0.24, 0.14, 0.09, 0.05])
+)
 _ODDS = between(0.04, 3)
 
 

@@ -172,4 +172,5 @@ class Student(Evidence):
         return np.maximum(np.maximum(streams.variance, (1e-15 * streams.mean) ** 2), estimated.TINY)
 
     def fewest(self, streams: Moments) -> Array:
-        return np.full(len(streams.size), 2.0)
+        # A few equal values are more likely rounded than free of noise.
+        return np.where(streams.scatter > 0, 2.0, estimated.LEAST)

@@ -11,6 +11,7 @@ from nearbest._shapes.outline import Outline
 from nearbest._shapes.rivals import Solver, concavity
 from nearbest._shapes.unordered import BEST_MEAN_BEATEN, BEST_MEAN_UNMET, CHECK_LEVEL
 
+STEEP = 5.0  # the misfit that a Lipschitz constant may add
 ESTIMATED_LEVEL = 0.01  # of the usual level, since heavy tails can pass for a bend
 
 
@@ -26,6 +27,16 @@ def suspect(problem: Problem, outline: Outline) -> bool:
     place, fit = outline.sites.place, outline.rough
     excess = np.abs(fit[:, None] - fit) - problem.lipschitz * np.abs(place[:, None] - place)
     return bool(np.any(excess > outline.errors / 2))
+
+
+def too_steep(standing: Concave) -> bool:
+    """Whether the declared Lipschitz constant looks false, though not yet provably. Then trials go on."""
+    place, covariance = standing.sites.place, standing.evidence.covariance
+    bounded, free = (
+        Solver(standing.mean, concavity(place, slope), covariance).project().misfit[0]
+        for slope in (standing.problem.lipschitz, None)
+    )
+    return bool(bounded - free > STEEP)
 
 
 def refutation(standing: Concave) -> str | None:

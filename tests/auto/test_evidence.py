@@ -1,0 +1,204 @@
+"""The formulas behind the certificates, against sums and integrals worked out the slow way."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import integrate, stats
+from scipy.special import logsumexp
+
+from nearbest import Bernoulli, Interval, SubGaussian
+from nearbest._noise import bets, split, streams
+from nearbest._noise.curve_models import independent_curve
+from nearbest._noise.kernels import likely_kernels
+from nearbest._noise.levels import share_of_each
+from nearbest._noise.sites import gather, site_noise
+from nearbest._noise.tally import Moments, Tally
+from nearbest._problem.problem import make_problem
+from nearbest._shapes import forecasts, rivals
+from nearbest._shapes.cells import Cell, ceilings
+
+BETS = bets.between(0.05, 1)
+
+
+def moments(size, mean, scatter=0.0):
+    size, mean, scatter = np.broadcast_arrays(np.atleast_1d(size) * 1.0, mean, scatter)
+    return Moments(size, mean, scatter, np.zeros(len(size), dtype=bool))
+
+
+def of_values(values):
+    return moments(len(values), values.mean(), len(values) * values.var())
+
+
+def on_a_curve(noise):
+    return make_problem(Interval(0, 1), direction="maximize", within=0.1, shape="concave", noise=noise)
+
+
+@pytest.mark.parametrize("mixture", [BETS, bets.around(0.1), *map(bets.in_deviations, (1e-9, 0.01, 50))])
+def test_the_weights_of_a_mixture_sum_to_one(mixture):
+    assert np.exp(mixture.log_weights).sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("size", [2, 256, 257, 10**9])
+def test_the_shares_of_the_settings_sum_to_at_most_one(size):
+    problem = make_problem(range(size), direction="maximize", within=1, shape="unimodal")
+    tried = min(size, 50_000)
+    assert sum(share_of_each(problem, k) for k in range(1, tried + 1)) <= 1 + 1e-12
+
+
+def test_gaussian_evidence_has_mean_one():
+    model = streams.KnownSigma(2.0, BETS)
+
+    def weighted(z):
+        evidence = model.against(moments(7, 0.0), np.array([[2 * z / math.sqrt(7)]]), 1)
+        return math.exp(evidence.item() + stats.norm.logpdf(z))
+
+    assert integrate.quad(weighted, -12, 30, points=[0, 5, 10])[0] == pytest.approx(1, abs=1e-6)
+
+
+@pytest.mark.parametrize("chance", [0.02, 0.5, 0.97])
+@pytest.mark.parametrize("side", [1, -1])
+def test_bernoulli_evidence_has_mean_one(chance, side):
+    wins = np.arange(41)
+    distance = side * 2 * (wins / 40 - chance)
+    evidence = streams.BernoulliTilt(1, 2, BETS).against(moments(40, 1 + wins / 20), distance[:, None], side)
+    assert np.exp(evidence[:, 0]) @ stats.binom.pmf(wins, 40, chance) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("size", [2, 5, 30])
+def test_student_evidence_has_mean_one(size):
+    model = streams.Student(bets.Bets(np.array([0.3, 1.0]), np.log([0.5, 0.5])))
+
+    def weighted(t):
+        evidence = model.against(moments(size, 0.0, size - 1.0), np.array([[t / math.sqrt(size)]]), 1)
+        return math.exp(evidence.item() + stats.t.logpdf(t, size - 1))
+
+    assert integrate.quad(weighted, -np.inf, np.inf)[0] == pytest.approx(1, abs=1e-5)
+
+
+def test_evidence_on_bounded_differences_is_below_the_wealth_that_it_stands_for():
+    fractions = bets.Bets(np.array([0.05, 0.3, 0.8]), np.log(np.ones(3) / 3))
+    random, slack = np.random.default_rng(0), []
+    for _ in range(200):
+        values = random.choice([-2.0, 0, 0.5, 2], 30, p=random.dirichlet(np.ones(4)))
+        shift = random.uniform(0, 0.5)
+        wealth = np.log1p(np.outer(fractions.sizes, values + shift) / 2).sum(axis=1)
+        bound = streams.BoundedDifference(2, fractions).against(
+            of_values(values), np.array([[values.mean() + shift]]), 1
+        )
+        slack.append(logsumexp(wealth + fractions.log_weights) - bound.item())
+    assert -1e-9 <= min(slack) < 0.05
+
+
+@pytest.mark.parametrize("pairs", [10, 300])
+def test_a_split_proves_only_what_a_dense_search_confirms(pairs):
+    random, model = np.random.default_rng(pairs), streams.KnownSigma(1.0, bets.around(0.1))
+    own, others = moments(900, 0.0), moments(random.integers(20, 3000, pairs), 0.0)
+    distance = random.uniform(2, 6, pairs) * np.sqrt(1 / 900 + 1 / others.size)
+
+    def rises(_, t):
+        return np.logaddexp(math.log(0.4), model.against(own, t, 1) + math.log(0.06))
+
+    def falls(which, t):
+        return np.logaddexp(math.log(0.02), model.against(others.take(which), t, -1) + math.log(0.98))
+
+    sides = split.Side(rises, math.log(0.4), own.size**-0.5), split.Side(falls, -3.92, others.size**-0.5)
+    proved = split.split(*sides, distance, 3.0, convex=True).proved
+    t = np.linspace(-0.3, 1.3, 600) * distance[:, None]
+    least = (rises(None, t) + falls(np.arange(pairs), distance[:, None] - t)).min(axis=1)
+    assert proved.any()
+    assert (least[proved] >= 3).all()
+    assert (least[~proved] < 3.05).all()
+
+
+def test_the_gaussian_mixture_on_a_curve_rejects_all_beyond_its_radius():
+    problem, tally, random = on_a_curve(SubGaussian(1.5)), Tally(), np.random.default_rng(1)
+    for point in (0, 0.2, 0.3, 0.7, 1):
+        tally.add(point, random.normal(size=random.integers(5, 400)).tolist())
+    sites = gather(problem, tally)
+    evidence = independent_curve(problem, sites, site_noise(problem, sites))
+    kernels, sizes = likely_kernels(sites, 1), bets.in_deviations(0.07 / 1.5)
+
+    def log_wealth(shift):
+        """Each member's Gaussian integral of exp(−λ′N·shift − λ′Nλσ²/2)."""
+        pull, members = sites.streams.size * shift, []
+        for correlation, kernel_weight in zip(*kernels, strict=True):
+            for size, weight in zip(*sizes, strict=True):
+                prior = correlation * (size / 1.5) ** 2
+                precision = np.linalg.inv(prior) + np.diag(sites.streams.size * 1.5**2)
+                gain = pull @ np.linalg.solve(precision, pull) - np.linalg.slogdet(prior @ precision)[1]
+                members.append(gain / 2 + kernel_weight + weight)
+        return logsumexp(members)
+
+    for weights in random.normal(size=(5, 5)):
+        push = evidence.metric(evidence.strongest(weights[None], 3.0)) @ weights
+        edge = push * evidence.radius(weights[None], 3.0) / (weights @ push)
+        assert 3 <= log_wealth(edge) < 5
+
+
+def test_the_bernoulli_mixture_on_a_curve_rejects_all_beyond_its_radius():
+    problem, tally, random = on_a_curve(Bernoulli()), Tally(), np.random.default_rng(2)
+    for point, share in ((0, 0.05), (0.5, 0.4), (1, 0.9)):
+        tally.add_summary(point, 100, share, None)
+    sites = gather(problem, tally)
+    evidence = independent_curve(problem, sites, site_noise(problem, sites))
+    found = []
+    for weights in random.normal(size=(5, 3)):
+        kernel, amplitude = member = evidence.strongest(weights[None], 3.0)
+        prior = evidence.kernels.correlation[kernel] * evidence.amplitudes[amplitude] ** 2
+        tilts = random.multivariate_normal(np.zeros(3), prior, 100_000)
+        push = evidence.metric(member) @ weights
+        edge = evidence.share + push * evidence.radius(weights[None], 3.0) / (weights @ push)
+        wealth = 100 * (tilts * evidence.share - np.log1p(edge * np.expm1(tilts))).sum(axis=1)
+        weight = evidence.kernels.log_weights[kernel] + evidence.log_weights[amplitude]
+        found.append(logsumexp(wealth) - math.log(len(tilts)) + weight)
+    assert 2.8 <= min(found) < 5
+
+
+def test_forecast_evidence_is_the_sum_of_bets_fixed_before_their_outcomes():
+    problem, tally, random = on_a_curve(SubGaussian(2)), Tally(), np.random.default_rng(3)
+    forecaster, points = forecasts.Forecaster(problem, tally), np.linspace(0, 1, 6)
+    curve, wealth = random.normal(size=6), 0.0
+    for index in np.tile(np.arange(6), 8):
+        outcomes = random.normal(-(points[index] ** 2), 2, 15)
+        tally.add(points[index], outcomes.tolist())
+        if tally.history:
+            assert tally.history[-1].streams.size.sum() <= tally.trials - 15
+            mean, trust = forecasts._forecast(problem, tally.history[-1])
+            bet = trust[index] * (mean[index] - curve[index]) / 4
+            wealth += np.sum(bet * (outcomes - curve[index]) - 2 * bet**2)
+    evidence = forecaster.evidence(gather(problem, tally), np.full(6, 4.0))
+    distance = (curve - evidence.mean) ** 2 @ (1 / np.diag(evidence.covariance))
+    assert distance / 2 - evidence.penalty.item() == pytest.approx(wealth)
+
+
+def test_a_cells_ceilings_are_above_any_concave_peak_in_it():
+    random, problem = np.random.default_rng(4), on_a_curve(SubGaussian(1))
+    for _ in range(200):
+        tally, peak, slopes = Tally(), random.random(), random.uniform(0, 5, 2)
+        for point in random.random(random.integers(1, 6)):
+            tally.add(point, [-abs(point - peak) * slopes[int(point > peak)]])
+        sites = gather(problem, tally)
+        rows, offsets = ceilings(sites, Cell(*np.sort(peak + random.uniform(0, 0.2, 2) * [-1, 1])), 5.0)
+        assert (rows @ sites.streams.mean + offsets >= -1e-12).all()
+
+
+@pytest.mark.parametrize("broken", [np.zeros, np.ones, lambda size: np.full(size, np.nan), np.arange])
+def test_a_broken_solver_loosens_a_bound_and_never_tightens_it(broken, monkeypatch):
+    place = np.linspace(0, 1, 6)
+    solver = rivals.Solver(-((place - 0.4) ** 2), rivals.concavity(place, None), np.eye(6) / 400)
+    claim = rivals.Claim(np.array([[0.0, 0, -1, 0, 1, 0]]), np.zeros(1))
+
+    def bound():
+        return solver.highest([claim], lambda weights: np.linalg.norm(weights, axis=1) * 3 / 20, 6).item()
+
+    sound = bound()
+    monkeypatch.setattr(rivals, "_multipliers", lambda columns, target: 1.0 * broken(len(columns)))
+    assert math.isfinite(sound)
+    assert bound() >= sound - 1e-9
+
+
+def test_a_running_mean_keeps_moving_far_from_zero():
+    tally = Tally()
+    tally.add(0, [1e14] * 5000 + [1e14 + 2] * 5000)
+    assert tally.moments([0]).mean.item() == 1e14 + 1

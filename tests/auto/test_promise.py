@@ -1,0 +1,138 @@
+"""Each stopping rule on its hardest case: few wrong certificates, and many once a fault is planted in it.
+
+`benchmarks/validity.py` runs the same cases many more times.
+"""
+
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+
+import nearbest
+from benchmarks.case import options, run
+from benchmarks.validity import HARDEST, LEAD
+from nearbest import SubGaussian
+from nearbest._methods import ridge
+from nearbest._methods.curve_search import CurveSearch
+from nearbest._noise import curves, estimated, streams
+from nearbest._shapes import cells, concave, unimodal
+
+DELTA = 0.1
+
+
+def too_many_wrong(case, runs):
+    done = [run(case, seed, confidence=1 - DELTA) for seed in range(runs)]
+    assert sum(one.certified for one in done) >= 0.8 * runs
+    return binomtest(sum(one.wrong for one in done), runs, DELTA, alternative="greater").pvalue < 0.01
+
+
+def counts_each_outcome_many_times(model):
+    def plant(patch):
+        against = model.against
+
+        def inflated(self, moments, distance, side):
+            many = moments._replace(size=300 * moments.size, scatter=300 * moments.scatter)
+            return against(self, many, distance, side)
+
+        patch.setattr(model, "against", inflated)
+
+    return plant
+
+
+def believes_any_variance(patch):
+    patch.setattr(estimated, "CAUTION", 0)
+    patch.setattr(estimated, "LEAST", 3)
+    patch.setattr(estimated, "LEAST_WHILE_TIED", 3)
+
+
+def takes_any_lower_mean_as_a_witness(patch):
+    def falls(self):
+        test = self.against(self.others, 0.0)
+        return test._replace(cleared=test.distance > 0)
+
+    patch.setattr(unimodal.Unimodal, "falls", property(falls))
+
+
+def shrinks_the_confidence_set(model):
+    def plant(patch):
+        radius = model.radius
+        patch.setattr(model, "radius", lambda self, weights, bar: 0.02 * radius(self, weights, bar))
+        believes_any_variance(patch)
+        patch.setattr(CurveSearch, "_early", False)
+        patch.setattr(concave.Concave, "empty", False)
+        patch.setattr("nearbest._shapes.concave_checks.refutation", lambda standing: None)
+
+    return plant
+
+
+def sees_no_peak_between_sites(patch):
+    def chord_only(sites, cell, lipschitz):
+        row = cells.chord(sites, float(np.clip(cell.start, sites.place[0], sites.place[-1])))
+        return cells.Claim(row[None], np.zeros(1))
+
+    patch.setattr(cells, "ceilings", chord_only)
+    patch.setattr(ridge, "NEWCOMERS", 0)  # as if there were nothing to look for there
+
+
+KNOWN = counts_each_outcome_many_times(streams.KnownSigma)
+GAUSSIAN_SET = shrinks_the_confidence_set(curves.CurveEvidence)
+RULES = [
+    ("two, known sigma", 50, KNOWN),
+    ("two, known sigma, paired", 50, KNOWN),
+    ("two, known best mean", 50, KNOWN),
+    ("two, relative", 40, KNOWN),
+    ("two, very best", 30, KNOWN),
+    ("two, bounded", 50, counts_each_outcome_many_times(streams.BernoulliTilt)),
+    ("two, Bernoulli 2%, paired", 40, counts_each_outcome_many_times(streams.BoundedDifference)),
+    ("two, normal, unequal", 40, counts_each_outcome_many_times(streams.Student)),
+    ("two, normal, paired", 50, counts_each_outcome_many_times(streams.Student)),
+    ("two, estimated, rare", 50, believes_any_variance),
+    ("two, estimated, rare, paired", 50, believes_any_variance),
+    ("five, unimodal", 30, takes_any_lower_mean_as_a_witness),
+    ("three, unimodal, min_step", 40, KNOWN),
+    ("slope", 12, GAUSSIAN_SET),
+    ("slope, known sigma, paired", 10, GAUSSIAN_SET),
+    ("slope, bounded", 10, shrinks_the_confidence_set(curves.BoundedCurveEvidence)),
+    ("slope, estimated, skewed", 12, GAUSSIAN_SET),
+    ("slope, estimated, skewed, paired", 8, GAUSSIAN_SET),
+    ("hidden peak", 12, sees_no_peak_between_sites),
+]
+
+
+@pytest.mark.parametrize(("name", "runs", "fault"), RULES, ids=[rule[0] for rule in RULES])
+def test_a_rule_keeps_its_promise_until_a_fault_is_planted(name, runs, fault, monkeypatch):
+    assert not too_many_wrong(HARDEST[name], runs)
+    fault(monkeypatch)
+    assert too_many_wrong(HARDEST[name], max(runs, 30))  # a faulty rule stops soon
+
+
+def test_excluding_failed_options_keeps_the_promise_among_the_survivors(monkeypatch):
+    def draw(case, random):
+        def trial(setting, count):
+            if setting > 1:
+                raise RuntimeError("broken")
+            return random.normal(case.mean(setting), 0.5, count)
+
+        return trial
+
+    case = options("excluded", [0, LEAD, 0, 0], draw=draw, noise=SubGaussian(0.5), on_failure="exclude")
+    assert not too_many_wrong(case, 40)
+    KNOWN(monkeypatch)
+    assert too_many_wrong(case, 40)
+
+
+@pytest.mark.parametrize("shape", [None, "unimodal", "concave"])
+def test_the_gap_is_true_at_every_look(shape):
+    means, misses = np.array([0, 0.1, 0.2, 0.3, 0.1]), 0
+    for seed in range(8):
+        random = np.random.default_rng(seed)
+        study = nearbest.Study(
+            range(5), direction="maximize", within=0.05, shape=shape, noise=SubGaussian(0.3), confidence=0.9
+        )
+        looks = []
+        while not study.done:
+            for request in study.ask():
+                study.tell(request, random.normal(means[request.setting], 0.3, request.count))
+            looks.append(study.result())
+        assert sum(np.isfinite(look.gap) for look in looks) > 3
+        misses += any(means.max() - means[look.best] > look.gap for look in looks)
+    assert misses <= 2
