@@ -4,7 +4,7 @@ BIN := .venv/bin
 # The matrices are small: threads in the linear algebra only get in each other's way.
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: bench bench-quick check-install check-lowest demo test
+.PHONY: bench bench-quick check-install check-lowest demo test validity
 
 test: .venv/dev-installed
 	$(BIN)/ruff check .
@@ -33,6 +33,9 @@ bench: .venv/dev-installed
 
 bench-quick: .venv/dev-installed
 	$(BIN)/python -m benchmarks --quick
+
+validity: .venv/dev-installed
+	$(BIN)/python -m benchmarks.validity
 
 check-install:
 	PYTHON=$(PYTHON) scripts/check_install.sh

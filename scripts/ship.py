@@ -8,13 +8,10 @@ import sys
 import time
 import zlib
 
-MODULES = ("argparse", "difflib")
 BYTES_A_SECOND = 1_000_000  # 8 Mbit/s
 GZIP = 31  # zlib's code for the gzip format
 
-sources = b""
-for module in MODULES:
-    # Importing pathlib would take as long as the compression does.
-    with open(f"{os.__file__.removesuffix('os.py')}{module}.py", "rb") as file:  # noqa: PTH123
-        sources += file.read()
+# Importing pathlib would take as long as the compression does.
+with open(os.__file__.removesuffix("os.py") + "argparse.py", "rb") as file:  # noqa: PTH123
+    sources = file.read()
 time.sleep(len(zlib.compress(sources, int(sys.argv[1]), GZIP)) / BYTES_A_SECOND)

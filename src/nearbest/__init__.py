@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from nearbest._problem.assumptions import Bernoulli, Bounded, Concave, Convex, Normal, SubGaussian, Unimodal
 from nearbest._problem.errors import (
+    DataError,
     NearbestError,
     OutcomeError,
     StorageError,
@@ -28,6 +29,7 @@ __all__ = [
     "Bounded",
     "Concave",
     "Convex",
+    "DataError",
     "Interval",
     "NearbestError",
     "Normal",

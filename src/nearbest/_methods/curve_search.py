@@ -15,7 +15,7 @@ from nearbest._noise.curves import CurveEvidence
 from nearbest._noise.levels import needs_level
 from nearbest._noise.sites import Sites, believed_noise, gather
 from nearbest._noise.tally import Tally
-from nearbest._problem.assumptions import Curved
+from nearbest._problem.assumptions import Curved, SubGaussian
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
 from nearbest._result.assessment import Assessment
@@ -96,11 +96,9 @@ class CurveSearch:
         A peak can hide in an interval until the curve is known to well within the tolerance.
         """
         problem, outline = self._problem, self._outline
-        return (
-            problem.space.size is None
-            and problem.lipschitz is None
-            and outline.error > 0.7 * outline.tolerance
-        )
+        even = isinstance(problem.noise, SubGaussian) and problem.peak is None  # then `error` is no guess
+        vague = outline.error > (0.4 if even else 0.7) * outline.tolerance
+        return vague and problem.space.size is None and problem.lipschitz is None
 
     @property
     def certified(self) -> bool:

@@ -29,7 +29,7 @@ def differences(groups: list[tuple[Array, Array]], first: int, settings: int) ->
             values = own - outcomes
             new = size[indices] == 0
             if new.any():
-                usual[indices[new]] = np.median(values[:, new], axis=0)
+                usual[indices[new]] = np.median(values[:: 1 + len(values) // 2000, new], axis=0)
             values -= usual[indices]
             size[indices] += len(values)
             total[indices] += values.sum(axis=0)

@@ -101,7 +101,7 @@ def _bounds(standing: Concave, places: Array) -> tuple[Array, Array]:
         low, high = (
             float(end[0]) for end in mean_bounds(problem, standing.sites.streams.take([anchor]), error)
         )
-    found = standing.highest([claim for pair in pairs for claim in pair])
+    found = standing.highest([claim for pair in pairs for claim in pair], rounds=2)
     below, above = np.where(found > -math.inf, found, math.inf).reshape(-1, 2).T  # −inf: no curve is left
     least, most = sorted(problem.sign * limit for limit in problem.limits or (-math.inf, math.inf))
     return np.maximum(low - below, least), np.minimum(high + above, most)
