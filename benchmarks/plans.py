@@ -14,6 +14,7 @@ from benchmarks import cases
 from benchmarks.cells import markdown
 from benchmarks.pool import measure
 from nearbest import Bernoulli, SubGaussian
+from nearbest.bounds import characteristic_time
 
 
 def planned(case):
@@ -35,11 +36,19 @@ def compare(name, group, runs, **changes):
     }, all(0.5 <= ratio <= 2 for ratio in ratios)
 
 
+def limits():
+    """The floor of each standard case. A curve's is given on 33 even points, and on `plan`'s own."""
+    for case in cases.CONCAVE:
+        coarse = characteristic_time(case.means(33), epsilon=case.within, shape="concave").floor(0.05)
+        yield f"{case.name} {coarse:,.0f} and {planned(case).floor:,}"
+    yield from (f"{case.name} {planned(case).floor:,}" for case in cases.UNORDERED)
+
+
 def slowest():
     """The CPU time of the largest plans, each with a tolerance, a guess and a budget."""
-    rates, terms = np.random.default_rng(0).uniform(0, 0.1, 100_000), {"within": 0.01, "max_trials": 10**8}
+    rates, terms = np.random.default_rng(0).uniform(0, 0.1, 10**6), {"within": 0.01, "max_trials": 10**10}
     for name, space, keywords in [
-        ("100,000 coins", range(100_000), {"noise": Bernoulli(), "means": rates}),
+        ("a million coins", range(10**6), {"noise": Bernoulli(), "means": rates}),
         (
             "a billion concave integers",
             range(10**9),
@@ -61,6 +70,7 @@ def main(runs=20):
     rows.append(compare("Random", family, max(runs // 3, 2))[0])
     rows.append(compare("Random, noise estimated", family, max(runs // 3, 2), noise=None)[0])
     print(markdown(rows), end="\n\n")
+    print(f"Floors: {'; '.join(limits())}.")
     slowest()
     return 0 if held else 1
 

@@ -1,6 +1,5 @@
 """What many workers change. Run: python -m benchmarks.workers [errors] [speed] [dask]"""
 
-import os
 import random
 import sys
 import tempfile
@@ -9,18 +8,19 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-import numpy as np
-
 import nearbest
 from benchmarks.simulated_workers import Clockwork, is_wrong, is_wrong_in_completion_order
 
 SLEEP = 0.05
-CASES = {
-    "2 options": {"space": [0.0, 0.1001]},
-    "10 options": {"space": [0.1001 * i for i in range(10)]},
-    "3 options, paired": {"space": [0.0, 0.1001, 0.2002], "paired": True},
-}
 SHARED = {"within": 0.1, "noise": nearbest.SubGaussian(1)}
+# A setting is its own mean, except on an interval.
+CASES = {
+    "3 options, a short study": SHARED | {"space": [0.0, 0.3, 0.6], "within": 0.25},
+    "2 options": SHARED | {"space": [0.0, 0.1001]},
+    "10 options": SHARED | {"space": [0.1001 * i for i in range(10)]},
+    "3 options, paired": SHARED | {"space": [0.0, 0.1001, 0.2002], "paired": True},
+    "a convex knob": SHARED | {"space": nearbest.Interval(0, 1), "shape": "convex", "within": 0.2},
+}
 
 
 def errors(runs=1000):
@@ -35,46 +35,44 @@ def errors(runs=1000):
         )
 
 
-def _noisy(seed, sleep):
-    """Each option has its own stream of noise, so runs with any number of workers meet the same luck."""
+def _noisy(case, seed, sleep):
+    """Each setting has its own stream of noise, so runs with any number of workers meet the same luck."""
     streams = {}
 
-    def trial(mean, block=None):
-        if mean not in streams:
-            streams[mean] = random.Random(f"{seed} {mean}")
-        outcome = streams[mean].gauss(mean, 1)
+    def trial(x, block=None):
+        if x not in streams:
+            streams[x] = random.Random(f"{seed} {x}")
+        outcome = streams[x].gauss(4 * (x - 0.3) ** 2 if "shape" in case else x, 1)
         time.sleep(sleep) if sleep else None
         return outcome
 
     return trial
 
 
-def speed(seeds=40, timed=5):
+def speed(seeds=40, timed=10):
+    """Trials are counted over many seeds on a simulated clock, and time over a few on the real one."""
     for name, case in CASES.items():
-        trials = {1: [], 16: []}
-        for seed in range(seeds):
-            for workers, counts in trials.items():
-                clock = Clockwork(workers, lambda _: SLEEP)
-                counts.append(clock.minimize(_noisy(seed, 0), seed=seed, **case, **SHARED).trials)
-        print(
-            f"{name}, {seeds} seeds: 16 workers use {sum(trials[16]) / sum(trials[1]):.2f} times the trials"
+        one, sixteen = (
+            sum(_simulated(case, workers, seed) for seed in range(seeds)) / seeds for workers in (1, 16)
         )
         with ThreadPoolExecutor(timed) as side_by_side:  # they only sleep
-            alone = np.sum(list(side_by_side.map(partial(_timed, case, None), range(timed))), axis=0)
+            alone = sum(side_by_side.map(partial(_seconds, case, None), range(timed))) / timed
         with ThreadPoolExecutor(16) as threads:
-            many = np.sum([_timed(case, threads, seed) for seed in range(timed)], axis=0)
+            many = sum(_seconds(case, threads, seed) for seed in range(timed)) / timed
         print(
-            f"  really sleeping, {timed} seeds: {alone[0]:.0f} s and {alone[1]:.0f} trials "
-            f"against {many[0]:.1f} s "
-            f"and {many[1]:.0f}: {alone[0] / many[0]:.1f} times sooner (load {os.getloadavg()[0]:.1f})"
+            f"{name}: {one:,.0f} trials against {sixteen:,.0f} ({sixteen / one:.2f} times), "
+            f"{alone:.1f} s against {many:.2f} ({alone / many:.1f} times sooner)"
         )
 
 
-def _timed(case, executor, seed):
+def _simulated(case, workers, seed):
+    return Clockwork(workers, lambda _: SLEEP).minimize(_noisy(case, seed, 0), seed=seed, **case).trials
+
+
+def _seconds(case, executor, seed):
     started = time.perf_counter()
-    result = nearbest.minimize(_noisy(seed, SLEEP), seed=seed, executor=executor, **case, **SHARED)
-    assert result.certified
-    return time.perf_counter() - started, result.trials
+    assert nearbest.minimize(_noisy(case, seed, SLEEP), seed=seed, executor=executor, **case).certified
+    return time.perf_counter() - started
 
 
 def dask():
@@ -90,7 +88,7 @@ def dask():
             if results:
                 threading.Timer(2, workers[0].kill).start()
             started, case = time.perf_counter(), CASES["3 options, paired"]
-            results.append(nearbest.minimize(trial, seed=0, executor=client.get_executor(), **case, **SHARED))
+            results.append(nearbest.minimize(trial, seed=0, executor=client.get_executor(), **case))
             print(f"Dask, {name}: {results[-1].trials} trials in {time.perf_counter() - started:.1f} s")
         print(f"Results equal: {results[0] == results[1]}; workers left: {len(client.nthreads())}")
 

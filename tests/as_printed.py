@@ -72,6 +72,29 @@ def theorem_5(m):
     return 2 * samples(128, 4, DELTA / 2) + 3 * sum(fine[:-1]) + 2 * fine[-1]
 
 
+def dearest_path_of_5(m, *, re_use):
+    """The most that Algorithm 5 spends on 2^m + 1 arms, its two ends included, over every path."""
+
+    def onward(held, x0, width, delta):
+        held, quarter = held if re_use else Counter(), width // 4
+        coarse, fine, middle = samples(128, 6, delta), samples(288, 6, delta), samples(288, 12, delta)
+        if width == 4:
+            return sum(max(coarse - held[arm], 0) for arm in range(x0, x0 + 5))
+        probed = held | Counter({x0 + i * quarter: coarse for i in (1, 2, 3)})
+        ways = [(probed, start) for start in (0, 1, 2)]
+        for i in (1, 2):
+            low = x0 + i * quarter
+            refined = probed | Counter({low: fine, low + quarter // 2: middle, low + quarter: fine})
+            ways += [(refined, i - 1), (refined, i)]
+        return max(
+            after.total() - held.total() + onward(after, x0 + start * quarter, width // 2, delta / 2)
+            for after, start in ways
+        )
+
+    ends = Counter(dict.fromkeys((0, 2**m), samples(128, 4, DELTA / 2)))
+    return ends.total() + onward(ends, 0, 2**m, DELTA / 4)
+
+
 class Held:
     def __init__(self, draw):
         self.draw, self.counts, self.sums = draw, Counter(), Counter()

@@ -66,6 +66,8 @@ def test_a_peak_narrower_than_the_grid_needs_a_finer_one():
 def test_the_cheapest_pick_need_not_be_the_best(monkeypatch):
     found = on_grid("plateau")
     assert (found.pick, found.floor(0.05)) == (16, pytest.approx(682, rel=0.01))
+    means, bends = CURVES["plateau"](np.linspace(0, 1, 33)), -np.diff(np.eye(33), 2, axis=0)
+    assert closest_rival(means, found.allocation * found.time, 16, lambda _: bends, 0.1) > 0.995
     monkeypatch.setattr(_characteristic, "_likely_picks", lambda *_: [15])
     assert on_grid("plateau").floor(0.05) == pytest.approx(730, rel=0.01)
 

@@ -2,12 +2,14 @@
 
 import math
 from collections import Counter
+from functools import partial
 
 import as_printed as printed
 import pytest
 from classic_runs import gaussian, solve, tent
 
 from nearbest import Concave, Interval, Unimodal, bounds
+from nearbest._methods.classic.unordered import known_best
 from nearbest.bounds._schedule import Schedule
 
 UNIT = Interval(0, 1)
@@ -149,17 +151,18 @@ def test_the_error_of_algorithm_5_adds_up_to_less_than_delta():
     )
 
 
-@pytest.mark.parametrize("m", range(2, 8))
-def test_theorem_5_needs_samples_to_be_re_used(m):
-    def fresh(level):
-        delta = 0.05 / 2 ** (level + 1)
-        return printed.samples(128, 6, delta), printed.samples(288, 6, delta), printed.samples(288, 12, delta)
+def test_theorem_5_needs_samples_to_be_re_used():
+    def extremes(cost):
+        shares = [cost(m) / printed.theorem_5(m) for m in range(2, 8)]
+        return min(shares), max(shares)
 
-    ends = 2 * printed.samples(128, 4, 0.025)
-    forgetful = sum(a + 2 * b + c for a, b, c in map(fresh, range(1, m - 1))) + 5 * fresh(m - 1)[0]
-    re_using = bounds.worst_case_trials("concave-halving", 2**m + 1, epsilon=0.1, delta=0.05)
-    assert re_using / printed.theorem_5(m) < 0.83
-    assert 1.08 < (ends + forgetful) / printed.theorem_5(m) < 1.165
+    def here(m):
+        return bounds.worst_case_trials("concave-halving", 2**m + 1, epsilon=0.1, delta=0.05)
+
+    for re_use, expected in ((True, (0.74, 0.825)), (False, (1.08, 1.163))):
+        found = extremes(partial(printed.dearest_path_of_5, re_use=re_use))
+        assert found == pytest.approx(expected, abs=0.002)
+    assert extremes(here) == pytest.approx((0.724, 0.814), abs=0.001)  # the ends are not sampled
 
 
 @pytest.mark.parametrize("method", ["concave-halving", "concave-halving-window"])
@@ -205,6 +208,45 @@ def test_the_early_stop_counts_the_arms_outside_the_first_window():
     mean = tent(0, 0.02)
     assert mean(theirs(printed.window, mean, 16, step=0.02)[0]) < -0.1
     assert mean(ours("concave-halving-window", mean, range(16), shape=Concave(0.02))[0].best) >= -0.1
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "size", "method", "arms", "mean", "sigma", "rate"),
+    [
+        (
+            partial(printed.algorithm_5, mended=True),
+            10,
+            "concave-halving",
+            1025,
+            tent(0, 0.3 / 1024),
+            20,
+            0.29,
+        ),
+        (printed.median_elimination, 2, "median-elimination", 2, tent(0, 0.101), 30, 0.34),
+    ],
+)
+def test_counts_must_grow_with_the_noise(algorithm, size, method, arms, mean, sigma, rate):
+    wrong = sum(mean(algorithm(gaussian(mean, sigma, seed), size)) < -0.1 for seed in range(1000))
+    assert wrong / 1000 == pytest.approx(rate, abs=0.05)
+    for seed in range(100):
+        result = solve(method, gaussian(mean, sigma, seed), range(arms), shape="concave", sigma=sigma)
+        assert mean(result.best) >= -0.1
+
+
+def test_table_1_almost_never_ends_if_the_best_mean_is_overstated():
+    def passes(best_mean, seed):
+        """Up to 200. On two coins, a pass is one round of elimination and one check."""
+        coins = bounds.Coins([0.6, 0.4], seed=seed)
+        search, means = known_best(2, Schedule(0.1, 0.05, 0.5), best_mean), None
+        for step in range(401):
+            try:
+                means = {arm: coins(arm, n).mean for arm, n in search.send(means).items()}
+            except StopIteration:
+                return step // 2
+        return 200
+
+    assert sum(passes(0.7, seed) == 200 for seed in range(50)) >= 48
+    assert {passes(0.6, seed) for seed in range(50)} == {1}
 
 
 def test_the_early_stop_at_its_extremes():

@@ -115,6 +115,11 @@ def test_budgets_at_their_extremes():
     assert "will not certify" in str(plan(range(100), max_trials=50, **UNIT))
 
 
+def test_no_tolerance_spares_a_setting_of_a_level_top():
+    made = plan(range(10**9), shape="unimodal", means=[0, 0], max_trials=10**6, **UNIT)
+    assert made.affordable == math.inf
+
+
 def test_time_is_trials_times_their_length():
     made = plan(range(10), trial_time="250ms", max_time="1h", **UNIT)
     assert made.seconds == made.typical / 4

@@ -82,8 +82,8 @@ class _Run:
         ledger, workers = self._study._keeper.state.ledger, self._pool.count
         if self._study._problem.batched:  # a round is cut into equal calls, which end together
             self._call_size, ahead = -(-(ledger.asked - ledger.counted) // workers), 0
-        else:  # two trials a worker; up to twenty, to ride out slow ones, once that is under 5% of the cost
-            self._call_size, ahead = 1, min(max(ledger.asked // 20, 2 * (workers - 1)), 20 * (workers - 1))
+        else:  # one trial a worker; up to twenty, to ride out slow ones, once that is under 5% of the cost
+            self._call_size, ahead = 1, min(max(ledger.asked // 20, workers - 1), 20 * (workers - 1))
         ledger.horizon = max(ledger.asked - ahead, ledger.counted, ledger.horizon or 0)
 
     def _decide(self) -> bool:

@@ -72,7 +72,17 @@ def _unimodal(case: _Case) -> Forecast:
     tried = np.union1d(surveyed, np.flatnonzero(each > 1e-3 * each.max()))
     evidence = _evidence(case) + 0.1 * math.log(problem.space.size or 1)
     each = each[tried] * (each.sum() / each[tried].sum() * evidence)
-    return Forecast(limit.floor(problem.delta), _allow_for_noise(problem, each))
+    return Forecast(limit.floor(problem.delta), max(_allow_for_noise(problem, each), _bracketing(case)))
+
+
+def _bracketing(case: _Case) -> float:
+    """What a hill costs however wide the tolerance: prove a drop, and try every setting that lies above it."""
+    order = np.argsort(-case.scenario.means, kind="stable")
+    points, drops = case.scenario.points[order], case.scenario.means.max() - case.scenario.means[order]
+    above = np.maximum.accumulate(points) - np.minimum.accumulate(points) + 1.0
+    with np.errstate(divide="ignore", over="ignore"):
+        proof = np.r_[-8 * math.log(case.problem.delta) * (case.sigma / drops[1:]) ** 2, 0]
+    return float(np.min(above * _allow_for_noise(case.problem, np.zeros(1)) + proof))
 
 
 def _concave(case: _Case) -> Forecast:

@@ -35,7 +35,8 @@ def gaussian_trials(means: Array, epsilon: float) -> Array:
     def needs(share: float) -> tuple[float, Array]:
         return 1 / share, 1 / (room - share)
 
-    return np.asarray(_cheapest(needs, best) * 2 / nearest / nearest)
+    leader, others = _cheapest(needs, np.ones(len(room)))
+    return np.asarray(np.insert(others, best, leader) * 2 / nearest / nearest)
 
 
 def coin_trials(means: Array, epsilon: float) -> Array:
@@ -52,23 +53,24 @@ def coin_trials(means: Array, epsilon: float) -> Array:
     if len(nodes) > _MOST_DISTINCT:
         nodes = np.geomspace(nodes[0], nodes[-1], _MOST_DISTINCT)
     biases = np.clip(top + epsilon - nodes, 0, 1)
+    beyond, below = np.modf(np.interp(distances, nodes, np.arange(len(nodes))))
+    weights = np.bincount(np.r_[below, below + 1].astype(int), np.r_[1 - beyond, beyond], len(nodes) + 1)[:-1]
 
     def needs(share: float) -> tuple[float, Array]:
         low = first + share * (last - first)
         leader, levels = 1 / float(_divergence(top, low)), low + _LEVELS * (last - low)
         left = np.maximum(1 - leader * _divergence(top, levels), 0)
-        each = np.max(left / _divergence(biases, levels + epsilon), axis=0)
-        return leader, np.interp(distances, nodes, each)
+        return leader, np.max(left / _divergence(biases, levels + epsilon), axis=0)
 
-    return _cheapest(needs, best)
+    leader, each = _cheapest(needs, weights)
+    return np.insert(np.interp(distances, nodes, each), best, leader)
 
 
-def _cheapest(needs: Callable[[float], tuple[float, Array]], best: int) -> Array:
-    """`needs` maps a number between 0 and 1 to the trials of the leader and of the others."""
+def _cheapest(needs: Callable[[float], tuple[float, Array]], weights: Array) -> tuple[float, Array]:
+    """`needs` maps a number between 0 and 1 to the trials of the leader and of `weights` others each."""
 
     def total(share: float) -> float:
         leader, others = needs(share)
-        return leader + float(others.sum())
+        return leader + float(weights @ others)
 
-    leader, others = needs(minimize_scalar(total, bounds=(0, 1), options={"xatol": 1e-6}).x)
-    return np.insert(others, best, leader)
+    return needs(minimize_scalar(total, bounds=(0, 1), options={"xatol": 1e-6}).x)
