@@ -1,6 +1,6 @@
 """How often the true gap of a simulated log exceeds the one that `certify` reports, at 95% confidence.
 
-python -m benchmarks.logs_errors [runs]
+python -m benchmarks.logs_errors [runs [the start of a row's name]]
 """
 
 import sys
@@ -17,6 +17,7 @@ LOGS = {
     ),
     "Lopsided: the best has 1,000, 4 others 25": partial(fixed, sizes=[1000] + [25] * 4),
     "Lopsided and lognormal: 25, and 4 × 1,000": partial(fixed, sizes=[25] + [1000] * 4, noise="lognormal"),
+    "Lopsided and lognormal: 10, and 1,000": partial(fixed, sizes=[10, 1000], noise="lognormal", lead=0.75),
     "Conversions at 1%: 5 × 2,000": partial(conversions, sizes=[2000] * 5, rate=0.01),
     "Conversions at 5%: 60, and 2 × 5,000": partial(conversions, sizes=[60, 5000, 5000], rate=0.05),
     "Paired: 5 × 30": partial(paired, options=5, blocks=30),
@@ -38,7 +39,7 @@ def cell(name: str, keywords: dict[str, object], runs: int) -> str:
 
 
 if __name__ == "__main__":
-    runs = int(sys.argv[1]) if sys.argv[1:] else 1000
+    runs = int(sys.argv[1]) if sys.argv[1:] else 400
     print(f"| Log | {' | '.join(RULES)} |\n|---|---|---|---|")
-    for name in LOGS:
+    for name in (name for name in LOGS if name.startswith("".join(sys.argv[2:]))):
         print(f"| {name} | {' | '.join(cell(name, rule, runs) for rule in RULES.values())} |", flush=True)

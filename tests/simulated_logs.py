@@ -1,6 +1,6 @@
 """Logs whose true means are known, and how often the gap reported for them is too small.
 
-The best option leads the others by about two standard errors, where a wrong pick is both likely and costly.
+The best option leads the others by about 1.5 standard errors, where a wrong pick is both likely and costly.
 """
 
 import math
@@ -28,12 +28,12 @@ def summaries(outcomes):
     return {k: Summary(len(x), x.mean(), x.var(ddof=1)) for k, x in enumerate(outcomes)}
 
 
-def fixed(random, sizes, sds=1.0, noise="normal"):
+def fixed(random, sizes, sds=1.0, noise="normal", lead=1.5):
     """Independent trials. Option 0 is best, and its noise is not mirrored in the others'."""
     sizes, sds = np.array(sizes), np.broadcast_to(sds, len(sizes))
-    leads = 1.5 * np.hypot(sds[0] / math.sqrt(sizes[0]), sds / np.sqrt(sizes))
+    leads = lead * np.hypot(sds[0] / math.sqrt(sizes[0]), sds / np.sqrt(sizes))
     leads[0] = 0
-    outcomes = [sd * NOISES[noise](random, n) - lead for n, sd, lead in zip(sizes, sds, leads, strict=True)]
+    outcomes = [sd * NOISES[noise](random, n) - less for n, sd, less in zip(sizes, sds, leads, strict=True)]
     return Simulated(summaries(outcomes), leads.__getitem__, {})
 
 

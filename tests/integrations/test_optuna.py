@@ -135,8 +135,18 @@ def test_a_study_and_its_export_count_only_complete_trials(tmp_path):
     live = certify(study, noise=Normal())
     assert (live.best, live.certified, live.trials) == ("b", True, 48)
     assert "12 trials did not count (12 PRUNED)" in " ".join(live.warnings)
-    for export in (frame, tmp_path / "trials.csv", study.trials_dataframe(multi_index=True)):
+    trimmed = frame[["params_x", "value", "state"]]
+    renamed = trimmed.rename(columns={"params_x": "x"})
+    for export in (
+        frame,
+        tmp_path / "trials.csv",
+        study.trials_dataframe(multi_index=True),
+        trimmed,
+        renamed,
+    ):
         assert certify(export, direction="maximize", noise=Normal()).table == live.table
+    stateless = certify(trimmed.drop(columns="state"), direction="maximize")
+    assert "pruned trials now count too" in " ".join(stateless.warnings)
 
 
 def test_one_of_several_objectives_brings_its_direction():

@@ -44,6 +44,8 @@ CASES = [
     (GOOD, {"planned": True, "best_mean": 4}, "makes no use of best_mean"),
     ("arm,y\nA,-1\nB,-2\n", {"within": "5%"}, "needs positive means"),
     ('{"arm": "A", "y": 1}\n{"arm": "B", "y": \n', {}, "line 2, character .* not valid JSON"),
+    ('// today\n{"A": [1], "B": [2]}', {}, "line 1, character 1: this is not valid JSON"),
+    ("value,params_x,state\n1,a,COMPLETE\n2,b,Done\n", {}, "row 3, column 'state': 'Done' is not a state"),
     (b"PAR1 cut short", {}, "cannot be read"),
     (b"PK\x03\x04 cut short", {}, "not a workbook that can be read"),
     ("arm,y\né,1\nB,2\n".encode("cp1252"), {}, "not UTF-8 text.* Save it as 'CSV UTF-8'"),

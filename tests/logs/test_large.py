@@ -1,11 +1,13 @@
 """The quick ways to read a large file give what the careful way gives, errors included."""
 
+import re
+
 import numpy as np
 import polars as pl
 import pytest
 
 from nearbest import NearbestError, Normal, certify
-from nearbest._logs import gather, log, read, source
+from nearbest._logs import gather, log, matrix, read, source
 
 RANDOM = np.random.default_rng(0)
 ROWS = pl.DataFrame(
@@ -48,6 +50,7 @@ def both_ways(path, keywords, monkeypatch):
     monkeypatch.setattr(source, "LARGE", 0)
     monkeypatch.setattr(read, "MANY_ROWS", 0)
     monkeypatch.setattr(log, "FIRST", 50)
+    monkeypatch.setattr(matrix, "FIRST", 50)
     assert answer() == pytest.approx(careful)
     return careful, any(quick)
 
@@ -57,8 +60,10 @@ TIDY = {
     "where": (ROWS, TRIALS | {"where": "zone=south"}),
     "two columns": (ROWS, {"setting": ["arm", "zone"], "value": "y"}),
     "words": (ROWS.with_columns(pl.col("y") > 5), TRIALS),
+    "points in names": (ROWS.with_columns(zone=pl.lit("example.org")), TRIALS),
     "gaps": (GAPS, TRIALS),
     "blocks": (ROWS.sample(fraction=1, shuffle=True, seed=0), BLOCKS),
+    "blocks, setting by setting": (ROWS.sort("arm"), BLOCKS),
     "blocks with gaps": (GAPS, BLOCKS),
     "blocks with where": (ROWS, BLOCKS | {"where": ["zone=south", "arm!=a"]}),
     "named blocks": (ROWS.with_columns(user="u" + pl.col("user").cast(pl.String)), BLOCKS),
@@ -68,7 +73,7 @@ TIDY = {
 }
 FORMATS = {
     "csv": pl.DataFrame.write_csv,
-    "commas": lambda rows, path: path.write_text(rows.write_csv(separator=";").replace(".", ",")),
+    "commas": lambda rows, path: path.write_text(re.sub(r"\.(?=\d)", ",", rows.write_csv(separator=";"))),
     "parquet": pl.DataFrame.write_parquet,
     "jsonl": pl.DataFrame.write_ndjson,
 }

@@ -96,6 +96,7 @@ def test_a_shape_is_checked_and_only_the_tried_settings_are_covered():
 
     result = certify(knob(1, 3, 4, 2), direction="maximize", planned=True, shape="concave")
     assert (result.certified, result.best) == (True, 4)
-    assert "covers the 4 settings that were tried" in result.warnings[0]
+    assert "covers the 4 settings that were tried" in " ".join(result.warnings)
+    assert "A mean of 5 trials is about normal only if" in " ".join(result.warnings)
     dip = certify(knob(3, 1, 4, 2), direction="maximize", planned=True, shape="unimodal")
     assert (dip.reason, dip.gap) == ("shape-refuted", math.inf)

@@ -40,6 +40,7 @@ def test_the_default_on_scattered_settings():
 
 
 FIXED = {
+    "two options, where the bound is tight": partial(fixed, sizes=[200] * 2),
     "balanced": partial(fixed, sizes=[5] * 10),
     "lopsided": partial(fixed, sizes=[3] + [100] * 4, sds=[3, 1, 1, 1, 1]),
     "conversions": partial(conversions, sizes=[2000] * 5, rate=0.01),

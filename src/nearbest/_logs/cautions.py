@@ -11,9 +11,11 @@ from nearbest._noise.tally import DIFFERING
 from nearbest._problem.assumptions import Curved
 from nearbest._problem.problem import Problem
 from nearbest._result.assessment import Assessment
+from nearbest._result.notation import counted
 
 _DRIFTING = 3.0  # a z-score
 _FEW_SETTINGS = 12
+_ABOUT_NORMAL = 30  # trials, by the usual rule of thumb
 
 
 def cautions(
@@ -24,6 +26,11 @@ def cautions(
     tied = (log.totals["differing"] < DIFFERING) & (log.totals["differing"] < log.totals["size"] / 2 - 1)
     if planned and problem.noise is None and tied.any():
         yield "Most outcomes of some setting are equal, so its mean may be far from normal. Trust this less."
+    elif planned and problem.noise is None and (fewest := int(log.totals["size"].min())) < _ABOUT_NORMAL:
+        yield (
+            f"A mean of {counted(fewest, 'trial')} is about normal only if the outcomes are. If they are "
+            f"strongly skewed, {say('planned', True)} can be wrong several times as often as it says."
+        )
     if span.words and not found.refuted:
         ends = (min(span.points), max(span.points))
         edge = " The best is at one end, so a better setting may lie beyond it." if found.pick in ends else ""

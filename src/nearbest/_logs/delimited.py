@@ -31,8 +31,10 @@ def read_delimited(source: Source, expected: Collection[str]) -> Table:
     commas = separator == ";" and any(re.fullmatch(r"-?\d+,\d+(?i:e[-+]?\d+)?", c) for r in head for c in r)
 
     def scan(types: Types) -> pl.LazyFrame:
-        # Among decimal commas a point may set off thousands, so it is made to fail.
-        marked = [column for column in types if commas and types[column] == pl.Float64]
+        if not commas or source.count(b".") == [0]:
+            return scan_as(types)
+        # Among decimal commas a point may set off thousands. Polars would misread it, so it is made to fail.
+        marked = [column for column in types if types[column] == pl.Float64]
         numbers = (
             pl.nth(columns.index(column)).str.replace_many([",", "."], [".", "?"]).cast(pl.Float64)
             for column in marked
@@ -46,6 +48,7 @@ def read_delimited(source: Source, expected: Collection[str]) -> Table:
             skip_rows=skip - 1,
             new_columns=columns,
             schema_overrides=[types.get(column, pl.String) for column in columns],
+            decimal_comma=commas,
             glob=False,
         )
 

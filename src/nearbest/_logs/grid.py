@@ -6,7 +6,7 @@ from itertools import islice
 
 import polars as pl
 
-from nearbest._logs.cells import fold, is_value
+from nearbest._logs.cells import fold, is_value, listing
 from nearbest._logs.table import ROW
 from nearbest._problem.errors import DataError
 
@@ -84,5 +84,5 @@ def _fitted(
         elif "".join(row).strip():
             raise DataError(
                 f"{name}, row {number}: the row ends before the column {columns[len(row)]!r}, with "
-                f"{len(row)} of {width} cells. Complete the row or remove it."
+                f"{len(row)} of {width} cells ({listing(row, 3)}). Complete the row or remove it."
             )

@@ -176,6 +176,7 @@ def _option_columns(table: Table, layout: Layout, say: Wording) -> tuple[str, ..
 def _free(table: Table, layout: Layout) -> list[str]:
     """The columns with no role so far, apart from those that are empty or only number the rows."""
     taken = {*layout.named, *(condition.column for condition in layout.where if condition.operator == "=")}
+    taken |= {table.find("state") or ""} if layout.maker == "optuna" else set()
     return [
         name
         for name in table.columns

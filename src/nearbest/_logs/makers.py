@@ -13,15 +13,32 @@ from nearbest._logs.where import keep_matching
 from nearbest._problem.errors import DataError, UsageError
 from nearbest._result.notation import counted
 
+_STATES = {"COMPLETE", "PRUNED", "FAIL", "RUNNING", "WAITING"}
+
 
 def recognize(table: Table, asked: Layout, say: Wording) -> tuple[Table, Layout]:
     """Fill in what is known of such an export. Any other table passes through."""
     if table.find("command") and table.find("mean") and table.find("stddev") and table.find("system"):
         if not (asked.value or asked.successes or asked.columns or fold(asked.mean or "mean") != "mean"):
             return _hyperfine(_narrowed(table, asked), replace(asked, maker="hyperfine", where=()), say)
-    elif table.find("number") and table.find("state") and _prefixed(table, "params_"):
+    elif _is_optuna(table):
         return _optuna(_narrowed(table, asked), replace(asked, maker="optuna", where=()), say)
+    elif _prefixed(table, "params_") and table.find("value") and not table.find("state"):
+        table.notes.append(
+            "If this is Optuna's export, keep its column 'state': pruned trials now count too."
+        )
     return table, asked
+
+
+def _is_optuna(table: Table) -> bool:
+    """Columns may have been dropped or renamed, and pruned trials must still be left out."""
+    column = table.find("state")
+    states = set(_states(table.sample[column])) if column else set()
+    return "PRUNED" in states or bool(states & _STATES and _prefixed(table, "params_"))
+
+
+def _states(cells: pl.Series) -> pl.Series:
+    return cells.cast(pl.String).str.to_uppercase().str.strip_prefix("TRIALSTATE.")
 
 
 def _narrowed(table: Table, asked: Layout) -> Table:
@@ -88,16 +105,17 @@ def _optuna(table: Table, layout: Layout, say: Wording) -> tuple[Table, Layout]:
     value = layout.value or table.find("value") or (objectives[0] if len(objectives) == 1 else None)
     if value is None:
         raise UsageError(f"Choose one objective with {say('value')}: {listing(objectives or table.columns)}.")
-    states = (
-        table.frame[table.column("state")].cast(pl.String).str.to_uppercase().fill_null("without a state")
+    column = table.column("state")
+    states = _states(table.frame[column]).fill_null("")
+    table.refuse(
+        ~states.is_in(_STATES), column, "{} is not a state of Optuna's, such as COMPLETE. Correct it."
     )
-    states = states.str.strip_prefix("TRIALSTATE.")
     if not (states == "COMPLETE").any():
         raise DataError(f"{table.name} has no COMPLETE trial. Let the study run for longer.")
     if others := states.filter(states != "COMPLETE").value_counts().sort(states.name).rows():
         table.notes.append(
             f"{counted(sum(count for _, count in others), 'trial')} did not count "
-            f"({', '.join(f'{count:,} {state!s:.20}' for state, count in others)}). If unlucky runs were the "
+            f"({', '.join(f'{count:,} {state}' for state, count in others)}). If unlucky runs were the "
             "ones that were pruned or failed, the rest look better than they are."
         )
     table.keep(states == "COMPLETE")

@@ -12,7 +12,7 @@ import polars as pl
 
 from nearbest._logs.cells import TOTAL
 from nearbest._logs.layout import Layout
-from nearbest._logs.log import Log, matrix_totals
+from nearbest._logs.log import FIRST, Log, matrix_totals
 from nearbest._logs.settings import identify
 from nearbest._logs.stream import outcome_type
 from nearbest._logs.table import Table, Types
@@ -75,7 +75,7 @@ def _long(table: Table, layout: Layout, shaped: bool) -> tuple[list[Any], Array,
     if height * len(labels) > _SPARSEST * len(values):
         return None
     outcomes = np.full(height * len(labels), np.nan)
-    outcomes[points * height + blocks] = values
+    outcomes.reshape(len(labels), height)[points, blocks] = values
     if np.count_nonzero(outcomes == outcomes) < np.count_nonzero(values == values):
         return None  # some block holds a setting twice
     return labels, outcomes.reshape(len(labels), height).T, len(values)
@@ -86,17 +86,18 @@ def _points(
 ) -> tuple[Array, list[Any]]:
     """Each row's index into the labels, or −1 where the row is not kept."""
     codes = _codes(rows[keys[0]] if len(keys) == 1 else rows.select(keys).to_struct())
-    examples = np.full(codes.max() + 1, -1, np.int32)
-    examples[codes] = np.arange(len(codes), dtype=np.int32)
-    used = np.flatnonzero(examples >= 0)
-    cells = rows.select(keys)[examples[used]].with_columns(pl.col(pl.Categorical).cast(pl.String))
+    used, examples = np.unique(codes[:FIRST], return_index=True)
+    if len(used) <= codes.max():  # some setting may turn up only later
+        examples = pl.Series(codes).arg_unique().to_numpy()
+        used = codes[examples]
+    cells = rows.select(keys)[examples].with_columns(pl.col(pl.Categorical).cast(pl.String))
     distinct = Table.of(table.name, cells.with_columns(pl.Series("\0code", used)))
     distinct.semicolons = table.semicolons
     if distinct.frame.height < len(used):
         raise DataError("A setting was taken for a row of totals.")
     keep_matching(distinct, layout.where)
     points, labels = identify(distinct, layout.setting, shaped=shaped)
-    lookup = np.full(len(examples), -1)
+    lookup = np.full(used.max() + 1, -1, np.int32)
     lookup[distinct.frame["\0code"].to_numpy()] = points.to_numpy()
     return lookup[codes], labels
 

@@ -17,6 +17,9 @@ from nearbest._problem.errors import DataError, UsageTypeError
 
 MANY_ROWS = 200_000  # from here on a frame is streamed, like a large file
 
+# JSON under a comment or a Markdown fence is invalid, and should be refused as JSON.
+_JSON = re.compile(rb'(\xef\xbb\xbf)?((//|#|```).*\n)*\s*(\{\s*["}]|\[\s*[{\]])')
+
 
 def read_table(given: Any, expected: Collection[str] = ()) -> Table:
     """Read a path (`"-"` for standard input), an open file, a DataFrame or a list of records.
@@ -39,7 +42,7 @@ def read_table(given: Any, expected: Collection[str] = ()) -> Table:
         return _from_polars(source.name, pl.scan_parquet(source.data, glob=False))
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _from_workbook(source, expected)
-    if re.match(rb'(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*[{\]])', start):
+    if _JSON.match(start):
         return read_json(source)
     return read_delimited(source, expected)
 
