@@ -107,6 +107,7 @@ def test_each_worker_can_have_its_own_requests():
         ("request,outcome\n1,1\n2,lots", "row 3"),
         ("request,outcome\n1,\n2,", "no outcome in any row"),
         ("setting,count,successes\nA,5,1\nB,5,6", "row 3: 6 successes cannot come from 5"),
+        ("setting,count,successes\nA,5,1\nB,1e30,6", "row 3: At most 1,000,000,000,000 outcomes"),
         ("setting,successes\nA,5", "how many trials"),
         ("setting,outcome\nA,1\nZ,0", "row 3: 'Z' is not one of the options"),
         ("setting,outcome\nA,1\n,0", "row 3: a row that answers no request needs a setting"),
@@ -155,6 +156,20 @@ def test_a_short_file_that_has_grown_at_either_end_is_caught(header, old, new):
     assert "rows 4 to 5 were told" in nearbest("tell s.db -", f"{header}\n{new}\n{old}", status=1).stderr
     assert trials() == before
     nearbest("tell s.db -", f"{header}\n{new}")
+
+
+@pytest.mark.parametrize("form", ["", "--json"])
+def test_a_study_refuses_its_own_export(form):
+    nearbest(NEW)
+    nearbest("tell s.db -", "variant,count,successes\nA,100,3\nB,100,4")
+    exported = nearbest(f"export s.db {form}").stdout
+    assert "an export of this study" in nearbest("tell s.db -", exported, status=1).stderr
+    assert trials() == 200
+
+
+def test_asking_for_absurdly_many_is_refused():
+    nearbest(NEW)
+    assert "Ask for fewer" in nearbest(f"ask s.db --at-least {10**21}", status=2).stderr
 
 
 def test_a_few_zeros_and_ones_may_start_alike_by_chance():

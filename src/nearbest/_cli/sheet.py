@@ -3,6 +3,8 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -97,6 +99,13 @@ class Sheet:
         if not lines:
             raise DataError(f"{self.name} has no outcome in any row. Fill some in, and tell it again.")
         return lines
+
+    def first_stamp(self) -> float | None:
+        """When the first row was told, in Unix time, if the file is as `nearbest export` prints it."""
+        if {"time", "request", "trial"} <= set(self._table.columns):
+            with suppress(ValueError):
+                return datetime.fromisoformat(str(self._table.frame["time"][0])).timestamp()
+        return None
 
     def error(self, row: int, complaint: object) -> DataError:
         return DataError(f"{self.name}, row {row}: {complaint} Nothing in the file was recorded.")

@@ -10,7 +10,7 @@ from typing import Any
 from nearbest._cli.cells import Settings
 from nearbest._cli.sheet import Line, Sheet
 from nearbest._problem.errors import DataError, OutcomeError, UsageError
-from nearbest._problem.outcomes import Outcomes, Summary, check_outcomes
+from nearbest._problem.outcomes import Outcomes, Summary
 from nearbest._problem.problem import Problem
 from nearbest._store.events import Event
 from nearbest._study import answers
@@ -31,6 +31,7 @@ def tell_sheet(study: Study, sheet: Sheet, settings: Settings, *, again: bool) -
         before = state.ledger.trials
         if not again:
             _refuse_repeat(sheet, lines, prints, state.sheets)
+            _refuse_own_export(study, sheet)
         for line in lines:
             try:
                 if line.request is not None:
@@ -78,6 +79,15 @@ def _refuse_repeat(sheet: Sheet, lines: list[Line], prints: list[int], earlier: 
             raise DataError(f"{sheet.name}: {which} {when} Tell only the new rows. {otherwise}")
 
 
+def _refuse_own_export(study: Study, sheet: Sheet) -> None:
+    journal, stamp = study._keeper.journal, sheet.first_stamp()
+    if journal and stamp is not None and journal.was_written_at(stamp):
+        raise DataError(
+            f"{sheet.name} is an export of this study, which has its outcomes already, so nothing was "
+            "recorded. Remove the exported rows, and tell only new ones."
+        )
+
+
 def _is_bare(line: Line) -> bool:
     """Whether a row holds only a failure or one whole number, with no date or the like to set it apart."""
     match line.told:
@@ -93,7 +103,7 @@ def _unrequested(study: Study, line: Line) -> tuple[tuple[str, ...], Outcomes]:
     if line.setting is None or isinstance(line.told, str):
         lacking = "a setting" if line.setting is None else "an outcome"
         raise DataError(f"a row that answers no request needs {lacking}. Give one, or remove it.")
-    return line.setting, check_outcomes(study._problem, line.told)
+    return line.setting, study._as_traffic(line.told)
 
 
 def _answer(study: Study, line: Line, request: int, settings: Settings) -> None:

@@ -103,6 +103,10 @@ class Journal:
         where = "id = 1" if kind == "start" else "kind = 'terms' ORDER BY id DESC LIMIT 1"
         return json.loads(self._run(f"SELECT facts FROM events WHERE {where}")[0][0])
 
+    def was_written_at(self, when: float) -> bool:
+        """Whether any event has this Unix time, to the millisecond."""
+        return bool(self._run("SELECT 1 FROM events WHERE abs(time - ?) <= 0.001 LIMIT 1", when))
+
     def begin(self) -> None:
         """Take the file's one write lock.
 

@@ -13,7 +13,7 @@ from nearbest._problem.assumptions import Noise, Shape
 from nearbest._problem.budget import Budget, Duration
 from nearbest._problem.checks import whole
 from nearbest._problem.errors import OutcomeError, TrialError, UsageError
-from nearbest._problem.outcomes import Summary, check_outcomes, count_of
+from nearbest._problem.outcomes import Outcomes, Summary, check_outcomes, count_of
 from nearbest._problem.problem import Direction, OnFailure, Problem, make_problem
 from nearbest._problem.spaces import Options, Point
 from nearbest._result.result import Reason, Result
@@ -32,6 +32,7 @@ from nearbest._study.state import State, Terms
 Told = float | Iterable[float] | Summary
 
 MOST_AT_ONCE = 10**7  # paired trials in one call of `ask`; each has its own seed
+MOST_COUNTED = 10**12  # unpaired trials asked for or added at once; more is a slip, and a file never forgets
 
 
 class Study:
@@ -159,7 +160,7 @@ class Study:
     def add(self, setting: object, outcomes: Told) -> None:
         """Record outcomes that nobody asked for. Only for unpaired `auto` studies with no shape."""
         point = self._open_to_traffic().locate(setting)
-        checked = check_outcomes(self._problem, outcomes)
+        checked = self._as_traffic(outcomes)
         if count_of(checked):
             with self._change():
                 self._keeper.record(Event.of("add", checked, point=point))
@@ -273,10 +274,9 @@ class Study:
     def _open_spans(self, more: bool, at_least: int | None) -> list[Span]:
         """The unanswered trials, after making any new requests."""
         least = 0 if at_least is None else whole("at_least", at_least)
-        if self._problem.paired and least > MOST_AT_ONCE:
-            raise UsageError(
-                f"At most {MOST_AT_ONCE:,} paired trials can be asked for at once. Ask for fewer."
-            )
+        most = MOST_AT_ONCE if self._problem.paired else MOST_COUNTED
+        if least > most:
+            raise UsageError(f"This study can ask for at most {most:,} trials at once. Ask for fewer.")
         state = self._keeper.state
         if (more or state.ledger.owed < max(least, 1)) and not self._is_done(state):
             with self._keeper.change() as state:  # another process may have asked meanwhile
@@ -329,6 +329,12 @@ class Study:
                 "Ask for requests, and tell those."
             )
         return problem.space
+
+    def _as_traffic(self, given: object) -> Outcomes:
+        outcomes = check_outcomes(self._problem, given)
+        if count_of(outcomes) > MOST_COUNTED:
+            raise UsageError(f"At most {MOST_COUNTED:,} outcomes can be added at once. Check the count.")
+        return outcomes
 
 
 def _check_ending(problem: Problem, terms: Terms) -> None:
