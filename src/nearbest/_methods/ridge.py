@@ -26,6 +26,7 @@ COARSE = 0.08  # the share of the hilltop that may lie between two sites
 HIDDEN = 0.18  # the share of a rival's lead that may hide between two sites
 SCOUTING = 0.02  # the share of trials spread over all sites, which feeds the shape check
 NEWCOMERS = 3  # new sites in a round, for each of the two reasons
+SPARING = 3  # how much more reluctant blocks are to take in a new site
 BLOCK = 20  # the most sites in a block
 
 
@@ -87,7 +88,7 @@ def _plan(problem: Problem, outline: Outline, judge: Concave | None) -> Plan:
     pace = least * (tolerance / lead if tolerance else 1) ** 2 / (total + ahead) + 1e-200
     if pace * total > 12:  # the sites serve already, and only the caution owed to estimated noise is left
         return Plan(share, [], pace)
-    crowding = max(1, len(cells) / 35) ** 2 * (3 if problem.paired else 1)
+    crowding = max(1, len(cells) / 35) ** 2 * (SPARING if problem.paired else 1)
     widest = np.argsort(-mass, kind="stable")[:NEWCOMERS]
     wide = [Cell(place[i], place[i + 1]) for i in widest if mass[i] > COARSE * crowding]
     for index in np.argsort(-attention, kind="stable")[:NEWCOMERS].tolist():

@@ -24,9 +24,9 @@ from nearbest._shapes.rivals import Solver, concavity
 Blocks = dict[tuple[Point, ...], Array]
 
 FIRST, GROWTH = 60, 1.25  # the trials at which forecasts are first made, and made again
-DOUBT = 1.5  # as in `forecasts.py`
+DOUBT = 4.0  # as in `forecasts.py`
 LEAST_TRUST, MOST_TRUST = 0.1, 0.9
-COMPANY = 0.08  # a setting is bet on if that leaves this share of the earlier blocks to learn from
+COMPANY = 0.25  # a setting is bet on if that leaves this share of the earlier blocks to learn from
 
 
 class Term(NamedTuple):
@@ -111,13 +111,15 @@ def _term(problem: Problem, past: Blocks, points: tuple[Point, ...], outcomes: A
     floor = (
         (0 if problem.noise else tolerance**2 / count / width) + (1e-14 * np.abs(earlier).max()) ** 2 + 1e-150
     )
-    covariance += np.diag(np.diag(covariance) * width / count + floor)
-    climb = np.tri(width, width - 1, -1)  # from steps to heights above the first setting
+    # Few blocks understate the variance in some directions, so each setting gets some noise of its own.
+    own = np.abs(design).T @ np.diag(covariance) / np.abs(design).sum(axis=0) / 2
+    covariance += (design * own) @ design.T * width / count + floor * np.eye(width - 1)
+    climb = np.tri(width, width - 1, -1)
+    climb -= climb.mean(axis=0)  # from steps to heights above the block's average
     spread = climb @ covariance @ climb.T
     heights = climb @ steps.mean(axis=0)
-    guess = design @ (
-        heights + Solver(heights, concavity(problem.space.places(kept), None), spread).project().shift[0]
-    )
+    place = problem.space.places(kept)
+    guess = design @ (heights + Solver(heights, concavity(place, None), spread).project().shift[0])
     doubt = np.diag(spread).mean() / count
     trust = np.clip(1 / (1 + DOUBT * doubt / max(tolerance**2, doubt / 4)), LEAST_TRUST, MOST_TRUST)
     precision = np.linalg.inv(covariance) / (1 + estimated.caution(problem) / count) ** 2
