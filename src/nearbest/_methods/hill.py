@@ -8,9 +8,10 @@ from scipy.optimize import isotonic_regression
 
 from nearbest._methods import pairs
 from nearbest._methods.protocol import Order
+from nearbest._noise import estimated
 from nearbest._noise.contest import Test
 from nearbest._problem.spaces import MOST_OPTIONS, Array, Point
-from nearbest._shapes.unimodal import Unimodal
+from nearbest._shapes.unimodal import WITNESS_SHARE, Unimodal
 
 CROWD = 6  # tried settings to keep inside the bracket while it narrows
 LUCK = 3.0  # standard errors by which a setting must trail before it is counted on as a witness
@@ -74,12 +75,13 @@ def _plan_side(standing: Unimodal, outward: Array, end: int) -> tuple[list[int],
     climb = standing.climb(settings)
 
     def cost(proof: Test, distance: Array, bar: float) -> Array:
-        total = np.maximum(variance * bar / np.maximum(distance, error / 3) ** 2, proof.fewest)
+        total = variance * bar / np.maximum(distance, error / 3) ** 2
+        total = np.maximum(total if standing.problem.noise else estimated.size_worth(total), proof.fewest)
         return np.where(proof.cleared, 0, np.maximum(total - proof.size, total / 10))
 
     bar = standing.bar + 2
     clearing = cost(test, drop + np.maximum(climb, standing.yardstick.likely), bar)
-    proving = cost(falls, drop - luck / 3 + climb, bar - np.log(0.2 * contest.weight))
+    proving = cost(falls, drop - luck / 3 + climb, bar - np.log(WITNESS_SHARE * contest.weight))
     proving[(drop + climb < luck) & ~falls.cleared] = np.inf
     places = np.append(standing.indices[settings], end)
     skipped = np.abs(np.diff(places, prepend=standing.indices[standing.leader])) - 1

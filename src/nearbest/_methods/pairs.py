@@ -32,7 +32,8 @@ def needs(standing: Unordered, test: Test) -> Array:
     """The trials that each rival should still need."""
     more = np.maximum(test.lacking + MARGIN, 0) / pace(standing, test)
     if standing.problem.noise is None:
-        more = estimated.as_caution_fades(test.size, more)
+        size = np.maximum(test.size, 1)  # the caution fades as the trials grow
+        more = estimated.size_worth(estimated.worth(size) * (1 + more / size)) - size
     return np.where(test.cleared, 0, np.maximum(np.maximum(np.ceil(more), test.fewest - test.size), 1))
 
 

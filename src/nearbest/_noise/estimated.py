@@ -36,14 +36,17 @@ def inflate(variance: Array, size: Array, tolerance: float) -> Array:
     return np.maximum(np.maximum(variance * (1 + CAUTION / size) ** 2, tolerance**2 / size), TINY)
 
 
-def as_caution_fades(size: Array, more: Array) -> Array:
-    """The further values that bring as much evidence as `more` would at the inflation of today's `size`."""
-    size = np.maximum(size, 1)
-    worth, total = (size + more) / (1 + CAUTION / size) ** 2, size
-    for _ in range(3):  # Newton's method on logarithms
-        short = worth * (1 + CAUTION / total) ** 2 / total
-        total = total * short ** ((total + CAUTION) / (total + 3 * CAUTION))
-    return np.asarray(total - size)
+def worth(size: Array) -> Array:
+    """How many values of known variance give as much evidence as `size` values do here."""
+    return np.asarray(size / (1 + CAUTION / np.maximum(size, 1)) ** 2)
+
+
+def size_worth(plain: Array) -> Array:
+    """The inverse of `worth`, by Newton's method on logarithms."""
+    size = np.maximum(plain + np.cbrt(plain * CAUTION**2), 1)
+    for _ in range(3):
+        size = np.maximum(size * (plain / worth(size)) ** ((size + CAUTION) / (size + 3 * CAUTION)), 1)
+    return np.asarray(size)
 
 
 def cautious_variance(moments: Moments, tolerance: float) -> Array:

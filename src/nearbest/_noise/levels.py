@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nearbest._noise.models import oriented_limits, stream_evidence
+from nearbest._noise.models import stream_evidence
 from nearbest._noise.tally import Moments
 from nearbest._problem.assumptions import Curved, Normal, SubGaussian
 from nearbest._problem.problem import Problem
@@ -40,8 +40,13 @@ def mean_bounds(problem: Problem, streams: Moments, error: float) -> tuple[Array
         streams.mean - side * np.max([model.radius(streams, -math.log(error), side) for model in models], 0)
         for side in (1, -1)
     )
-    floor, width = oriented_limits(problem) or (-math.inf, math.inf)
-    return np.maximum(low, floor), np.minimum(high, floor + width if problem.limits else math.inf)
+    return within_limits(problem, low, high)
+
+
+def within_limits(problem: Problem, low: Array, high: Array) -> tuple[Array, Array]:
+    """Bounds on means, cut to the outcomes' declared range."""
+    least, most = sorted(problem.sign * limit for limit in problem.limits or (-math.inf, math.inf))
+    return np.maximum(low, least), np.minimum(high, most)
 
 
 def needs_level(problem: Problem) -> bool:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from nearbest._noise.levels import is_exact, mean_bounds, share_of_each
+from nearbest._noise.levels import is_exact, mean_bounds, share_of_each, within_limits
 from nearbest._noise.tally import Tally
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
@@ -103,8 +103,7 @@ def _bounds(standing: Concave, places: Array) -> tuple[Array, Array]:
         )
     found = standing.highest([claim for pair in pairs for claim in pair], rounds=2)
     below, above = np.where(found > -math.inf, found, math.inf).reshape(-1, 2).T  # −inf: no curve is left
-    least, most = sorted(problem.sign * limit for limit in problem.limits or (-math.inf, math.inf))
-    return np.maximum(low - below, least), np.minimum(high + above, most)
+    return within_limits(problem, low - below, high + above)
 
 
 def _plain_table(tally: Tally) -> list[Estimate]:

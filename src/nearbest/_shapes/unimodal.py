@@ -19,7 +19,7 @@ from nearbest._problem.spaces import Array, Point
 from nearbest._result.assessment import Assessment
 from nearbest._shapes.unordered import CHECK_LEVEL, Unordered
 
-WITNESS_SHARE = 0.2  # of δ
+WITNESS_SHARE = 0.1  # of δ
 _WIDEST_FIELD = 16
 
 

@@ -10,7 +10,15 @@ from functools import cached_property
 import numpy as np
 
 from nearbest._noise.contest import Contest, Test, make_contest
-from nearbest._noise.levels import LEVEL_SHARE, Yardstick, is_exact, mean_bounds, needs_level, share_of_each
+from nearbest._noise.levels import (
+    LEVEL_SHARE,
+    Yardstick,
+    is_exact,
+    mean_bounds,
+    needs_level,
+    share_of_each,
+    within_limits,
+)
 from nearbest._noise.tally import Tally
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
@@ -141,8 +149,9 @@ class Unordered:
     def assess(self) -> Assessment:
         contest = self.contest
         low, high = self._bounds(self.problem.delta)
-        # In blocks a setting's mean is its difference from the most tried one, so its bounds must hold that.
-        low, high = np.minimum(low, contest.mean), np.maximum(high, contest.mean)
+        # In blocks a setting's mean is measured from the most tried one's. Its bounds stretch to follow.
+        moved = contest.mean - contest.streams.mean
+        low, high = within_limits(self.problem, low + np.minimum(moved, 0), high + np.maximum(moved, 0))
         columns = (contest.streams.size.astype(int), contest.mean, low, high)
         table = list(map(Estimate, contest.points, *(column.tolist() for column in columns)))
         return Assessment(
