@@ -26,7 +26,7 @@ def cautions(
     tied = (log.totals["differing"] < DIFFERING) & (log.totals["differing"] < log.totals["size"] / 2 - 1)
     if planned and problem.noise is None and tied.any():
         yield "Most outcomes of some setting are equal, so its mean may be far from normal. Trust this less."
-    elif planned and problem.noise is None and (fewest := int(log.totals["size"].min())) < _ABOUT_NORMAL:
+    elif planned and problem.noise is None and (fewest := int(min(log.totals["size"]))) < _ABOUT_NORMAL:
         yield (
             f"A mean of {counted(fewest, 'trial')} is about normal only if the outcomes are. If they are "
             f"strongly skewed, {say('planned', True)} can be wrong several times as often as it says."
@@ -51,8 +51,9 @@ def _too_few(log: Log, problem: Problem, found: Assessment, planned: bool, say: 
         fixed = "that you fixed the numbers of trials before seeing any outcome"
         if problem.noise is None:
             yield (
-                f"The default allows for skew and outliers, so it needs {LEAST} trials of each setting and "
-                f"stays cautious well beyond. {say('noise', 'normal', 'Normal()')} needs fewer: it assumes "
+                f"The default allows for skew and outliers, so it needs {LEAST} trials "
+                f"{'at or near' if curved else 'of'} each setting and stays cautious well beyond. "
+                f"{say('noise', 'normal', 'Normal()')} needs fewer: it assumes "
                 f"bell-shaped noise. {say('planned', True)} is tighter still: it also assumes {fixed}."
             )
         else:

@@ -86,7 +86,15 @@ class _BulkTally(Tally):
             outcomes = outcomes[:, np.argsort(points)]
         self._blocks.setdefault(members, []).append(outcomes)
         for point, values in zip(members, outcomes.T, strict=True):
-            self.add_summary(point, len(values), values.mean(), values.var(ddof=1), _differing(values))
+            mean, scatter = _moments(values)
+            self.add_summary(point, len(values), mean, scatter / (len(values) - 1), _differing(values))
+
+
+def _moments(values: Array) -> tuple[float, float]:
+    """The mean and the scatter. Slices stay in the cache, where `np.var` would copy it all."""
+    mean = float(values.mean())
+    deviations = (values[start : start + 2**15] - mean for start in range(0, len(values), 2**15))
+    return mean, float(sum(part @ part for part in deviations))
 
 
 def _differing(values: Array) -> int:
@@ -102,11 +110,11 @@ def matrix_totals(columns: Iterable[Array]) -> pl.DataFrame:
     """`Log.totals` from each label's outcomes."""
 
     def totals(values: Array) -> dict[str, Any]:
-        low, high = values.min(), values.max()
+        low, high, (mean, scatter) = values.min(), values.max(), _moments(values)
         return {
             "size": float(len(values)),
-            "mean": values.mean(),
-            "scatter": values.var() * len(values),
+            "mean": mean,
+            "scatter": scatter,
             "low": low,
             "high": high,
             "binary": bool(low >= 0 and high <= 1 and np.isin(values, (0, 1)).all()),

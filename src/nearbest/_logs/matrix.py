@@ -49,7 +49,8 @@ def _wide(table: Table, layout: Layout) -> tuple[list[Any], Array, int] | None:
         return None
     if (rows := _rows(table, {name: outcome_type(table, name) for name in names})) is None:
         return None
-    rows = rows.filter(pl.any_horizontal(pl.all().is_not_null()))
+    if rows[names[0]].has_nulls():
+        rows = rows.filter(pl.any_horizontal(pl.all().is_not_null()))
     outcomes = rows.select(pl.col(names).cast(pl.Float64)).to_numpy(order="fortran")
     return names, outcomes, outcomes.size
 
@@ -114,9 +115,8 @@ def _codes(cells: pl.Series) -> Array:
     return np.asarray(cells.rank("dense").fill_null(0).to_numpy())
 
 
+@np.errstate(all="ignore")  # an outcome that is too large is caught at the end
 def _as_log(name: str, labels: list[Any], outcomes: Array) -> Log | None:
-    if np.fmax.reduce(outcomes, None) > LARGEST or np.fmin.reduce(outcomes, None) < -LARGEST:
-        return None
     present = outcomes == outcomes
     if present.all():
         blocks = [(list(range(len(labels))), outcomes)]
@@ -127,6 +127,8 @@ def _as_log(name: str, labels: list[Any], outcomes: Array) -> Log | None:
     else:
         return None
     if all(len(points) == 1 for points, _ in blocks):
+        return None
+    if (totals["low"] < -LARGEST).any() or (totals["high"] > LARGEST).any():
         return None
     return Log(name, labels, totals, blocks, has_trials=True)
 
