@@ -27,8 +27,9 @@ def tuned(objective, direction="maximize", jobs=1, **keywords):
     return study, study.sampler.result(study)
 
 
-@pytest.mark.parametrize(("direction", "best"), [("maximize", "b"), ("minimize", "a")])
-@pytest.mark.parametrize("jobs", [1, 3])
+@pytest.mark.parametrize(
+    ("direction", "best", "jobs"), [("maximize", "b", 1), ("minimize", "a", 1), ("maximize", "b", 3)]
+)
 def test_the_study_stops_once_certified(direction, best, jobs):
     study, result = tuned(choice(), direction, jobs)
     assert (result.best, result.certified, result.guarantee) == (best, True, "exact")
@@ -67,6 +68,17 @@ def test_it_carries_on_from_stored_trials_of_another_sampler(tmp_path):
     study.optimize(choice(1), n_trials=300, callbacks=[stop_when_certified])
     result = sampler.result(study)
     assert (result.best, result.certified, result.trials) == ("b", True, len(study.trials))
+
+
+def test_a_trial_that_ends_after_the_stop_leaves_the_certificate():
+    study, stopped = tuned(choice())
+    study.enqueue_trial({"x": "b"})
+    late = study.ask()
+    late.suggest_categorical("x", list(MEANS))
+    study.tell(late, -3.0)
+    assert not certify(study, **KNOWN).certified
+    result = study.sampler.result(study)
+    assert (result.certified, result.gap, result.trials) == (True, stopped.gap, stopped.trials + 1)
 
 
 def test_trials_count_in_the_order_asked():

@@ -19,6 +19,7 @@ from nearbest._problem.errors import OutcomeError, UsageError
 from nearbest._problem.outcomes import check_outcome
 from nearbest._problem.problem import make_problem
 from nearbest._problem.spaces import MOST_OPTIONS, Interval, Options, Point
+from nearbest._result.assessment import Assessment
 from nearbest._result.notation import counted
 from nearbest._result.result import Result, make_result
 
@@ -86,7 +87,7 @@ class Tuning:
         knob = self._knob
         return make_result(
             knob.problem,
-            knob.method.assess(),
+            knob.assess(),
             otherwise="failed" if self._failure else "running",
             trials=knob.tally.trials + self._failures * (not isinstance(knob.problem.on_failure, float)),
             failures=self._failures,
@@ -143,6 +144,7 @@ class _Knob:
         self._queue: deque[Point] = deque()
         self._running: dict[int, Point] = {}
         self._next_look = 0
+        self._stopped_on: Assessment | None = None
 
     def choose(self, number: int) -> Any:
         while self._queue and self._queue[0] in self.tally.excluded:
@@ -195,11 +197,19 @@ class _Knob:
             self.tally.excluded.add(point)
         return policy != "stop" and len(self.tally.excluded) != self.problem.space.size
 
+    def assess(self) -> Assessment:
+        """Trials that were still running at the stop may weaken the evidence. It holds at every look, so the
+        certificate that stopped the study stands, unless they contradict an assumption.
+        """
+        now, then = self.method.assess(), self._stopped_on
+        return then if then and then.certified and not (now.certified or now.refuted or now.stuck) else now
+
     def finished(self) -> bool:
         """Looks at the evidence after every 2% of growth, which keeps the callback cheap."""
         if self.tally.trials < self._next_look:
             return False
         if self.method.finished():
+            self._stopped_on = self.method.assess()
             return True
         self._next_look = math.ceil(1.02 * self.tally.trials)
         return False
