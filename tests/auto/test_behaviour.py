@@ -284,3 +284,31 @@ def test_a_budget_gives_an_honest_result(shape):
     assert 0.7 - hill(result.best) <= result.gap < 0.5
     assert result.remaining > 100
     assert result.best in result.contenders
+
+
+@pytest.mark.parametrize(
+    ("noise", "within"), [(Normal(), 1), (None, 1), (None, 0), (Normal(), 1e-8)], ids=repr
+)
+def test_shared_seeds_may_make_some_steps_exactly_constant(noise, within):
+    def profit(order, seeds):
+        return [5 * min(order, np.random.default_rng(seed).normal(50, 10)) - 2 * order for seed in seeds]
+
+    keywords = {"shape": "concave", "paired": True, "batched": True, "max_trials": 6000, "seed": 0}
+    result = nearbest.maximize(profit, range(101), within=within, noise=noise, **keywords)
+    assert abs(result.best - 52.5) < 4
+    assert result.gap < 15
+
+
+@pytest.mark.parametrize("paired", [False, True])
+@pytest.mark.parametrize("shape", [None, "concave"])
+def test_a_few_equal_rounded_readings_do_not_pass_for_noise_free_normal_ones(shape, paired):
+    result = nearbest.maximize(
+        lambda x, seed=None: 0.1 * x + 0.1 * ((seed or 0) % 7),
+        [0, 1, 2],
+        within=0.01,
+        noise=Normal(),
+        shape=shape,
+        paired=paired,
+        max_trials=18,
+    )
+    assert (result.certified, result.gap) == (False, math.inf)

@@ -100,7 +100,7 @@ class Auto:
     def _only_option(self) -> Assessment:
         standing = Unordered.of(self._problem, self._tally)
         found = Assessment() if standing is None else standing.assess()
-        return replace(found, pick=0, certified=True, gap=0.0, exact=True, contenders=[0])
+        return replace(found, pick=0, certified=True, gap=0.0, exact=is_exact(self._problem), contenders=[0])
 
     def _search(self) -> Search | None:
         if self._version != self._tally.version:

@@ -132,15 +132,19 @@ class CurveSearch:
                 self._problem, self._tally, outline, trust_shape=not self.refutation
             )
             return replace(sketch, remaining=max(trials, 100))
-        proved = concave_findings.gap(judge)
+        proved, tolerance = concave_findings.gap(judge), self._problem.tolerance.size
+        if self._problem.paired and judge is self._by_forecast and not judge.certified and self._by_mixture:
+            # Block forecasts start slowly, so at an early stop the mixture often proves more.
+            other_gap = concave_findings.gap(self._by_mixture)
+            if other_gap < proved:
+                judge, proved = self._by_mixture, other_gap
         top = outline.sites.points[np.argmax(outline.rough)].item()
         if self._forecaster is None and top != judge.pick:
             # The best-looking setting is the natural pick, unless the hilltop's middle has a better claim.
             other = judge.for_pick(top)
             other_gap = concave_findings.gap(other)
-            if other_gap <= (self._problem.tolerance.size if judge.certified else 1.5 * proved):
+            if other_gap <= (tolerance if judge.certified else 1.5 * proved):
                 judge, proved = other, other_gap
         found = concave_findings.assess(judge, math.inf if self._doubted else proved)
-        tolerance = self._problem.tolerance.size
         ratio = found.gap / tolerance if tolerance else math.inf
         return replace(found, remaining=max(round(trials * (ratio**1.7 - 1)), 1) if ratio < 1e4 else None)

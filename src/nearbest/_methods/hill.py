@@ -66,8 +66,9 @@ def _plan_side(standing: Unimodal, outward: Array, end: int) -> tuple[list[int],
     test, falls = standing.test.take(outward), standing.falls.take(outward)
     error = np.hypot(contest.error[settings], contest.error[standing.leader])
     drop = contest.mean[standing.leader] - contest.mean[settings]
-    fit = isotonic_regression(drop, weights=(contest.error.min() / contest.error[settings]) ** 2)
-    pooled = np.repeat(contest.error.min() / np.sqrt(fit.weights), np.diff(fit.blocks))
+    finest = contest.error[settings].min()
+    fit = isotonic_regression(drop, weights=np.maximum(finest / contest.error[settings], 1e-9) ** 2)
+    pooled = np.repeat(finest / np.sqrt(fit.weights), np.diff(fit.blocks))
     drop = np.maximum(fit.x, 0)
     # The pick is the luckiest of many, so a drop from it is believed only well beyond chance.
     luck = LUCK * np.hypot(pooled, contest.error[standing.leader])

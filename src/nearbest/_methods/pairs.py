@@ -111,7 +111,8 @@ def _for_leader(standing: Unordered, contest: Independent, rivals: Array, extra:
     size[rivals] += extra
     weights = np.full(len(size), CLEARED)
     weights[rivals], weights[leader] = 1, 0
-    balanced = math.sqrt(weights @ (size**2 * np.minimum(contest.variance[leader] / contest.variance, 1e12)))
+    own = contest.variance[leader]
+    balanced = math.sqrt(weights @ (size**2 * (own / np.maximum(contest.variance, own / 1e12))))
     wanted = min(balanced - size[leader], math.ceil(LEADER_STEP * size[leader]))
     return float(max(wanted, min(contest.fewest[leader] - size[leader], size[leader])))
 

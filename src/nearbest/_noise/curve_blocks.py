@@ -15,6 +15,9 @@ from nearbest._problem.spaces import Array
 
 Groups = list[tuple[Array, Array]]
 
+# Shared seeds can make a step exactly constant. This share of the largest variance keeps matrices regular.
+CONDITION = 1e-10
+
 
 def blocked_curve(
     problem: Problem, tally: Tally, sites: Sites, caution: float = 0
@@ -55,9 +58,10 @@ def blocked_evidence(problem: Problem, tally: Tally, sites: Sites) -> CurveEvide
 
 def _fewest(problem: Problem, tally: Tally, sites: Sites) -> Array:
     anchor = int(np.argmax(sites.streams.size))
-    tied = differences(indexed_blocks(tally, sites.points.tolist()), anchor, len(sites.place)).tied
-    tied[anchor] = False
-    return estimated.fewest_of_any(problem, tied)
+    apart = differences(indexed_blocks(tally, sites.points.tolist()), anchor, len(sites.place))
+    fewest = estimated.fewest_on_curve(problem, apart)
+    fewest[anchor] = fewest.min()
+    return fewest
 
 
 def _connected(tally: Tally, sites: Sites) -> Sites:
@@ -74,7 +78,8 @@ def anchored(sites: Sites, information: Array, score: Array) -> tuple[Array, Arr
     anchor = int(np.argmax(sites.streams.size))
     free = np.ix_(*[np.arange(len(score)) != anchor] * 2)
     inverse = np.zeros_like(information)
-    inverse[free] = np.linalg.inv(information[free])
+    root = np.linalg.inv(np.linalg.cholesky(information[free]))
+    inverse[free] = root.T @ root
     return sites.streams.mean[anchor] + inverse @ score, inverse
 
 
@@ -94,7 +99,9 @@ def _estimated(problem: Problem, sites: Sites, groups: Groups, caution: float) -
     """Weigh the steps between neighbours in each block, and take the covariance from the residuals."""
     size, count = sites.streams.size, len(sites.place)
     floor = least_variance(problem, sites.streams, size)
-    noise = _step_variances(groups, count) + np.add.outer(floor, floor)
+    noise = _step_variances(groups, count)
+    floor = floor + CONDITION * noise.max()
+    noise += np.add.outer(floor, floor)
     identity = np.eye(count)
     parts = [
         (np.diff(identity[indices], axis=0), np.diff(outcomes), 1 / noise[indices[:-1], indices[1:]])
@@ -106,12 +113,12 @@ def _estimated(problem: Problem, sites: Sites, groups: Groups, caution: float) -
         score += (weights * steps.sum(axis=0)) @ design
     mean, inverse = anchored(sites, information, score)
     for design, steps, weights in parts:
-        pulls = ((steps - design @ (inverse @ score)) * weights) @ design
+        pulls = ((steps - design @ (inverse @ score)) * weights) @ design @ inverse
         scatter += pulls.T @ pulls
     factor = (1 + caution / size) ** 2
     # All sites get the least inflation. Those with fewer blocks get the rest as further noise of their own.
     extra = np.sqrt(factor - factor.min())
-    covariance = inverse @ scatter @ inverse * (factor.min() + np.outer(extra, extra))
+    covariance = scatter * (factor.min() + np.outer(extra, extra))
     # Few blocks cannot show the variance in every direction, so the working model fills in.
     covariance += (
         inverse * np.sqrt(np.outer(factor, factor) / np.outer(size, size)) * min(count, size.max()) / 4

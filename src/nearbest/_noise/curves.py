@@ -51,7 +51,7 @@ class CurveEvidence:
         half_square = (spreads * (bar + penalty)).min(axis=1, keepdims=True)
         # The whole mixture does better than its best member. Its logarithm is convex and rising in r²,
         # so Newton's steps from above stay above the root.
-        for _ in range(2):
+        for _ in range(2 if penalty.size > 1 else 0):
             terms = np.exp(half_square / spreads - penalty - bar)
             total = terms.sum(axis=1, keepdims=True)
             slope = (terms * (half_square / spreads)).sum(axis=1, keepdims=True)

@@ -21,9 +21,13 @@ def fewest(problem: Problem, tied: Array, rivals: int) -> Array:
     return np.maximum(np.where(tied, LEAST_WHILE_TIED, LEAST), math.ceil(rare))
 
 
-def fewest_of_any(problem: Problem, tied: Array) -> Array:
-    """The same for a stream on a curve, whose noise may also be declared normal."""
-    return np.full(np.shape(tied), NORMAL_LEAST) if problem.noise else fewest(problem, tied, 2)
+def fewest_if_normal(scatter: Array, least: int = NORMAL_LEAST) -> Array:
+    """The same for noise declared normal. A few equal values are more likely rounded than free of noise."""
+    return np.where(scatter > 0, float(least), LEAST)
+
+
+def fewest_on_curve(problem: Problem, streams: Moments) -> Array:
+    return fewest_if_normal(streams.scatter) if problem.noise else fewest(problem, streams.tied, 2)
 
 
 def caution(problem: Problem) -> int:

@@ -99,8 +99,8 @@ def site_noise(problem: Problem, sites: Sites) -> Array:
 
 
 def least_variance(problem: Problem, streams: Moments, trials: Array) -> Array:
-    """Equal outcomes count as a little noisy: by rounding and, with the default noise, by what was missed."""
-    missed = 0 if problem.noise else tolerance_scale(problem, streams)
+    """Equal outcomes count as a little noisy: by rounding, and by what may have been missed."""
+    missed = tolerance_scale(problem, streams)
     return np.asarray(missed**2 / trials + (1e-14 * np.abs(streams.mean).max()) ** 2 + 1e-150)
 
 
@@ -113,11 +113,9 @@ def believed_noise(problem: Problem, sites: Sites, variance: Array) -> tuple[Sit
         return sites, variance
     streams, weights = sites.streams, nearby(len(variance))
     if isinstance(problem.noise, Normal):
-        support = weights @ _scatter(sites)[1]
-        variance, believed = (
-            variance * (1 + estimated.NORMAL_CAUTION / np.maximum(support, 1)) ** 2,
-            support >= 3,
-        )
+        scatter, support = (weights @ part for part in _scatter(sites))
+        variance = variance * (1 + estimated.NORMAL_CAUTION / np.maximum(support, 1)) ** 2
+        believed = support >= estimated.fewest_if_normal(scatter - (1e-14 * np.abs(streams.mean).max()) ** 2)
     else:
         support = weights @ streams.size
         varied = weights @ np.where(streams.tied, (streams.scatter > 0) | (streams.size == 1), streams.size)

@@ -172,5 +172,4 @@ class Student(Evidence):
         return np.maximum(np.maximum(streams.variance, (1e-15 * streams.mean) ** 2), estimated.TINY)
 
     def fewest(self, streams: Moments) -> Array:
-        # A few equal values are more likely rounded than free of noise.
-        return np.where(streams.scatter > 0, 2.0, estimated.LEAST)
+        return estimated.fewest_if_normal(streams.scatter, 2)

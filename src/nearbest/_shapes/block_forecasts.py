@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 
 from nearbest._noise import estimated
 from nearbest._noise.blocks import differences
-from nearbest._noise.curve_blocks import anchored
+from nearbest._noise.curve_blocks import CONDITION, anchored
 from nearbest._noise.curves import CurveEvidence
 from nearbest._noise.sites import Sites
 from nearbest._noise.tally import Tally
@@ -108,9 +108,8 @@ def _term(problem: Problem, past: Blocks, points: tuple[Point, ...], outcomes: A
     tolerance = problem.tuning.size * (abs(earlier.mean()) if problem.tuning.relative else 1)
     steps, design = np.diff(earlier), np.diff(np.eye(width), axis=0)
     covariance = np.atleast_2d(np.cov(steps.T))
-    floor = (
-        (0 if problem.noise else tolerance**2 / count / width) + (1e-14 * np.abs(earlier).max()) ** 2 + 1e-150
-    )
+    floor = tolerance**2 / count / width + (1e-14 * np.abs(earlier).max()) ** 2 + 1e-150
+    floor += CONDITION * np.diag(covariance).max()
     # Few blocks understate the variance in some directions, so each setting gets some noise of its own.
     own = np.abs(design).T @ np.diag(covariance) / np.abs(design).sum(axis=0) / 2
     covariance += (design * own) @ design.T * width / count + floor * np.eye(width - 1)
@@ -143,7 +142,7 @@ def _precedent(problem: Problem, past: Blocks, points: tuple[Point, ...]) -> tup
     )
     sizes = np.array([len(past[members]) for members in patterns], dtype=int)
     order = np.argsort(-(sizes @ held), kind="stable").tolist()
-    least = estimated.fewest_of_any(problem, np.array(False))
+    least = estimated.NORMAL_LEAST if problem.noise else estimated.fewest(problem, np.array(False), 2)
     chosen: list[int] = []
     usable = np.ones(len(patterns), dtype=bool)
     for index in order:
@@ -162,5 +161,5 @@ def _precedent(problem: Problem, past: Blocks, points: tuple[Point, ...]) -> tup
             if use
         ]
     )
-    tied = differences([(np.arange(len(kept)), earlier)], 0, len(kept)).tied[1:].any()
-    return (kept, earlier) if len(earlier) >= estimated.fewest_of_any(problem, np.array(tied)) else None
+    apart = differences([(np.arange(len(kept)), earlier)], 0, len(kept)).take(slice(1, None))
+    return (kept, earlier) if len(earlier) >= estimated.fewest_on_curve(problem, apart).max() else None

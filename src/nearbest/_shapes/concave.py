@@ -70,7 +70,9 @@ class Concave:
 
     @cached_property
     def cells(self) -> list[Cell]:
-        return cover(self.problem.space, self.sites, self.outline.focus)
+        # Under shared seeds the outline's errors understate how far away a peak could still be.
+        focus = Cell(0, self.problem.space.span) if self.problem.paired else self.outline.focus
+        return cover(self.problem.space, self.sites, focus)
 
     @cached_property
     def _flanks(self) -> list[Cell]:
@@ -108,13 +110,18 @@ class Concave:
     def highest(self, claims: Sequence[Claim], rounds: int = 3) -> Array:
         return self.solver.highest(claims, lambda weights: self.evidence.radius(weights, self.bar), rounds)
 
+    def extremes(self, claims: Sequence[Claim], rounds: int = 3) -> Array:
+        """As `highest`, but where no curve turns out to be left, nothing is claimed."""
+        found = self.highest(claims, rounds)
+        return np.where(found > -math.inf, found, math.inf)
+
     @cached_property
     def yardstick(self) -> Yardstick:
         problem = self.problem
         if not needs_level(problem) or problem.paired:
             error = problem.delta * LEVEL_SHARE * share_of_each(problem, len(self.tally.points()))
             return Yardstick.from_stream(problem, self.tally.moments([self.pick]), error)
-        below, above = self.highest(self.mean_claims(self.place))
+        below, above = self.extremes(self.mean_claims(self.place))
         mean = self.origin + self.outline.fit.max()
         return Yardstick.from_bounds(
             problem, mean, self.origin - below, self.origin + above, self.tally.trials / 10

@@ -101,8 +101,7 @@ def _bounds(standing: Concave, places: Array) -> tuple[Array, Array]:
         low, high = (
             float(end[0]) for end in mean_bounds(problem, standing.sites.streams.take([anchor]), error)
         )
-    found = standing.highest([claim for pair in pairs for claim in pair], rounds=2)
-    below, above = np.where(found > -math.inf, found, math.inf).reshape(-1, 2).T  # −inf: no curve is left
+    below, above = standing.extremes([claim for pair in pairs for claim in pair], rounds=2).reshape(-1, 2).T
     return within_limits(problem, low - below, high + above)
 
 
