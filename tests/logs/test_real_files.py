@@ -1,13 +1,12 @@
 """Real exports and experiments, read in place from the folder beside the project."""
 
 import math
-from pathlib import Path
 
 import pytest
 
+from benchmarks.cases import DATA
 from nearbest import Bounded, NearbestError, Normal, certify
 
-DATA = Path(__file__).parents[3] / "shared" / "data"
 pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="the real data sets are not beside the project")
 
 CAPTIONS = {"setting": "rank", "mean": "score", "se": "precision", "direction": "maximize"}

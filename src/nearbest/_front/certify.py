@@ -168,7 +168,8 @@ def _start(hearing: Hearing, storage: str | os.PathLike[str]) -> str:
     ) as study:
         if not goes_on:
             scope = "the stretch still in" if problem.shape else counted(len(settings), "contender")
-            return f"a fresh study of {scope}"
+            doubt = "" if hearing.found.exact else "; that the best is still in is itself approximate"
+            return f"a fresh study of {scope}{doubt}"
         with study._change():
             for label, size, mean, scatter in zip(
                 settings, *log.totals["size", "mean", "scatter"], strict=True

@@ -23,20 +23,30 @@ def cautions(
 ) -> Iterator[str]:
     if not found.certified and not found.refuted and problem.sigma is None:
         yield from _too_few(log, problem, found, planned, say)
-    tied = (log.totals["differing"] < DIFFERING) & (log.totals["differing"] < log.totals["size"] / 2 - 1)
-    if planned and problem.noise is None and tied.any():
-        yield "Most outcomes of some setting are equal, so its mean may be far from normal. Trust this less."
-    elif planned and problem.noise is None and (fewest := int(min(log.totals["size"]))) < _ABOUT_NORMAL:
-        yield (
-            f"A mean of {counted(fewest, 'trial')} is about normal only if the outcomes are. If they are "
-            f"strongly skewed, {say('planned', True)} can be wrong several times as often as it says."
-        )
+    if planned and problem.noise is None:
+        yield from _far_from_normal(log, say)
     if span.words and not found.refuted:
         ends = (min(span.points), max(span.points))
         edge = " The best is at one end, so a better setting may lie beyond it." if found.pick in ends else ""
         yield f"The result covers {span.words}, and no others.{edge}"
     yield from log.notes
     yield _unseen(log, say)
+
+
+def _far_from_normal(log: Log, say: Wording) -> Iterator[str]:
+    sizes, differing = log.totals["size"], log.totals["differing"]
+    fewest, risk = int(min(sizes)), f"{say('planned', True)} can be wrong several times as often as it says."
+    if ((differing < DIFFERING) & (differing < sizes / 2 - 1)).any():
+        yield "Most outcomes of some setting are equal, so its mean may be far from normal. Trust this less."
+    elif fewest < _ABOUT_NORMAL:
+        yield (
+            f"A mean of {counted(fewest, 'trial')} is about normal only if the outcomes are. If they are "
+            f"strongly skewed, {risk}"
+        )
+    elif log.blocks:
+        yield f"If the differences within blocks are strongly skewed, or mostly zero, {risk}"
+    elif max(sizes) > 2 * fewest:
+        yield f"The settings have unequal numbers of trials. If the outcomes are strongly skewed, {risk}"
 
 
 def _too_few(log: Log, problem: Problem, found: Assessment, planned: bool, say: Wording) -> Iterator[str]:

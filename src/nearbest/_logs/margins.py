@@ -12,6 +12,7 @@ from scipy.optimize import brentq
 from scipy.special import betaincinv, log_ndtr, ndtr, ndtri, stdtrit
 
 from nearbest._noise.blocks import differences, indexed_blocks
+from nearbest._noise.estimated import fewest_if_normal
 from nearbest._noise.models import oriented_limits
 from nearbest._noise.tally import Moments, Tally
 from nearbest._problem.assumptions import Normal, SubGaussian
@@ -48,7 +49,12 @@ def _radius(problem: Problem, streams: Moments, tail: float, outcomes: int) -> A
             streams.size > 0, -ndtri(tail) * outcomes * problem.noise.sigma / np.sqrt(size), np.inf
         )
     radius = -stdtrit(np.maximum(size - 1, 1), tail) * np.sqrt(streams.variance / size)
-    return np.where((size > 1) & ((streams.scatter > 0) | isinstance(problem.noise, Normal)), radius, np.inf)
+    return np.where(_shows_its_noise(problem, streams), radius, np.inf)
+
+
+def _shows_its_noise(problem: Problem, streams: Moments) -> Array:
+    enough = streams.size >= fewest_if_normal(streams.scatter, 2)
+    return np.asarray(enough & ((streams.scatter > 0) | isinstance(problem.noise, Normal)))
 
 
 def dunnett_tail(ratios: Array, counts: Array, delta: float) -> float:
@@ -120,7 +126,7 @@ class Independent:
         share = own / np.maximum(own + theirs, 1e-300)
         freedom = np.maximum(pair.size - 1, 1)
         quantile = -stdtrit(1 / (share**2 / freedom[0] + (1 - share) ** 2 / freedom[1:]), tail)
-        known = (pair.size > 1) & ((pair.scatter > 0) | isinstance(self._problem.noise, Normal))
+        known = _shows_its_noise(self._problem, pair)
         return np.where(known[0] & known[1:], quantile * np.sqrt(own + theirs), np.inf)
 
 
