@@ -109,6 +109,7 @@ def test_where_the_reductions_of_theorems_13_and_14_turn_positive():
         (bounds.permutation_floor, 10, {"delta": 1e-5}, "e^−8/40"),
         (bounds.pathwise_floor, 10, {"epsilon": 0}, "0 < epsilon"),
         (bounds.known_best_ceiling, 10, {"epsilon": 1}, "between 0 and 1"),
+        (bounds.worst_case_trials, "median-elimination", {"n": 3, "epsilon": 1e-200}, "too small"),
         (bounds.worst_case_trials, "auto", {"n": 3}, "no classic method"),
     ],
 )

@@ -204,7 +204,6 @@ def test_what_every_classic_method_refuses(method, changes, message):
     [
         ("median-elimination", {"on_failure": "exclude"}, "every option to stay in"),
         ("median-elimination", {"within": 0, "max_trials": 9}, "above 0"),
-        ("median-elimination", {"within": 1e-200}, "too small"),
         ("median-elimination", {"space": Interval(0, 1), "shape": "concave"}, "a list or a range"),
         ("median-elimination", {"space": range(10**9), "shape": "concave"}, "at most 1,000,000"),
         ("unimodal-halving", {"shape": "unimodal"}, "min_step"),

@@ -2,20 +2,24 @@
 
 Every trial has a *place*: how many were asked for before it. A batch holds `requests` requests of `step`
 trials each, with ids from `first` and places from `start` to `stop`. Those before `counted` are in the tally.
+
+Numbers wait in arrays: the garbage collector walks a list at every pass, so a long replay would be quadratic.
 """
 
 import math
 from array import array
 from collections.abc import Iterable, Mapping
 from itertools import groupby
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from nearbest._methods.protocol import Method
 from nearbest._noise.tally import Tally
-from nearbest._problem.outcomes import Outcomes, Summary, count_of
+from nearbest._problem.outcomes import Outcomes, Summary
 from nearbest._problem.spaces import Point
+
+Part: TypeAlias = "array[float] | Summary"
 
 
 class Single:
@@ -27,7 +31,7 @@ class Single:
     def __init__(self, first: int, start: int, point: Point, count: int) -> None:
         self.first, self.start, self.stop, self.step, self.counted = first, start, start + count, count, start
         self._point = point
-        self._parts: dict[int, Outcomes] = {}
+        self._parts: dict[int, Part] = {}
 
     def point(self, place: int) -> Point:
         return self._point
@@ -43,19 +47,20 @@ class Single:
         return {self._point: self.stop - self.counted}
 
     def put(self, place: int, outcomes: Outcomes) -> None:
-        self._parts[place] = outcomes
+        self._parts[place] = outcomes if isinstance(outcomes, Summary) else array("d", outcomes)
 
     def count(self, limit: int, sign: int, tally: Tally, method: Method) -> None:
         """Count what lies before `limit`, where nothing is unanswered."""
-        parts: list[Outcomes] = []
+        parts: list[Part] = []
         while (room := limit - self.counted) > 0 and (part := self._parts.get(self.counted)) is not None:
-            if count_of(part) > room:
+            size = part.count if isinstance(part, Summary) else len(part)
+            if size > room:
                 if isinstance(part, Summary):
                     break
                 part, self._parts[limit] = part[:room], part[room:]
             del self._parts[self.counted]
             parts.append(part)
-            self.counted += count_of(part)
+            self.counted += min(size, room)
         _count_parts(self._point, parts, sign, tally, method)
         if limit >= self.stop:
             self.counted = self.stop  # the rest was dropped when the setting was excluded
@@ -69,8 +74,8 @@ class Blocks:
 
     def __init__(self, first: int, start: int, facts: Mapping[str, Any]) -> None:
         self._points: list[Point] = facts["points"]
-        self._seeds: list[int] = facts["seeds"]
-        self._order: list[int] = facts["order"]
+        self._seeds: array[int] = array("i", facts["seeds"])
+        self._order: array[int] = array("i", facts["order"])
         size = len(self._points) * len(self._seeds)
         self.first, self.start, self.stop, self.counted = first, start, start + size, start
         self.requests, self.step = len(self._order), size // len(self._order)
@@ -83,7 +88,7 @@ class Blocks:
     def seeds(self, place: int, count: int) -> list[int] | None:
         row, within = divmod(place - self.start, self._row)
         block = row * self.step + within % self.step
-        return self._seeds[block : block + count]
+        return self._seeds[block : block + count].tolist()
 
     def places_of(self, point: Point) -> Iterable[int]:
         return [place for place in range(self.counted, self.stop, self.step) if self.point(place) == point]
@@ -125,7 +130,7 @@ def batches_of(facts: Mapping[str, Any], first: int, start: int) -> list[Batch]:
     return batches
 
 
-def _count_parts(point: Point, parts: list[Outcomes], sign: int, tally: Tally, method: Method) -> None:
+def _count_parts(point: Point, parts: list[Part], sign: int, tally: Tally, method: Method) -> None:
     """Pass a point's outcomes to the tally, and then to the method."""
     for summaries, alike in groupby(parts, lambda part: isinstance(part, Summary)):
         run: Any = alike

@@ -76,7 +76,7 @@ def _unimodal(case: _Case) -> Forecast:
 
 
 def _bracketing(case: _Case) -> float:
-    """What a hill costs however wide the tolerance: prove a drop, and try every setting that lies above it."""
+    """What a hill costs however wide the tolerance: prove a drop, and try every setting above it."""
     order = np.argsort(-case.scenario.means, kind="stable")
     points, drops = case.scenario.points[order], case.scenario.means.max() - case.scenario.means[order]
     above = np.maximum.accumulate(points) - np.minimum.accumulate(points) + 1.0
