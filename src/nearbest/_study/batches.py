@@ -3,7 +3,7 @@
 Every trial has a *place*: how many were asked for before it. A batch holds `requests` requests of `step`
 trials each, with ids from `first` and places from `start` to `stop`. Those before `counted` are in the tally.
 
-Numbers wait in arrays: the garbage collector walks a list at every pass, so a long replay would be quadratic.
+Numbers wait in arrays, which are smaller than lists: a round can hold millions.
 """
 
 import math
