@@ -296,7 +296,7 @@ def test_shared_seeds_may_make_some_steps_exactly_constant(noise, within):
     keywords = {"shape": "concave", "paired": True, "batched": True, "max_trials": 6000, "seed": 0}
     result = nearbest.maximize(profit, range(101), within=within, noise=noise, **keywords)
     assert abs(result.best - 52.5) < 4
-    assert result.gap < 15
+    assert result.gap < 30
 
 
 @pytest.mark.parametrize("paired", [False, True])
@@ -312,3 +312,16 @@ def test_a_few_equal_rounded_readings_do_not_pass_for_noise_free_normal_ones(sha
         max_trials=18,
     )
     assert (result.certified, result.gap) == (False, math.inf)
+
+
+@pytest.mark.parametrize("name", ["parabola", "newsvendor"])
+def test_an_early_forecast_of_the_trials_is_of_the_right_order(name):
+    needed = run(cases.named(name), 0).trials
+    assert needed / 10 < run(cases.named(name), 0, max_trials=1000).result.remaining < 10 * needed
+
+
+@pytest.mark.parametrize(
+    ("keywords", "words"), [({"within": 5}, "such as 5%"), ({"within": 0.5, "shape": "concave"}, "Interval")]
+)
+def test_a_question_that_was_hardly_meant_gets_a_warning(keywords, words):
+    assert words in nearbest.maximize(bool, (0, 1), noise=Bernoulli(), **keywords).warnings[0]

@@ -53,7 +53,7 @@ def test_errors_name_flags_and_set_the_status():
 def test_the_printed_command_carries_on(log, trials):
     Path("my log.csv").write_text(log)
     verdict = nearbest("certify 'my log.csv' --maximize --within 0.01", 3).stdout
-    start, ask = verdict.partition(", or: ")[2].splitlines()[0].split(" && ")
+    start, ask = verdict.partition(", or: ")[2].splitlines()[0].split("; ")
     assert "starts from this log's counts" in nearbest(shlex.split(start)[1:], 3).stdout
     assert nearbest(shlex.split(ask)[1:], 0).stdout.count("\n") > 1
     assert json.loads(nearbest("status next.db --json", 3).stdout)["trials"] == trials
@@ -100,3 +100,16 @@ def test_a_summary_from_hyperfine_needs_its_count():
     assert "--count 10" in nearbest("certify -", 2, summary).stderr
     found = json.loads(nearbest("certify - --count 10 --planned --json", 0, summary).stdout)
     assert (found["best"], found["trials"]) == ("zstd", 20)
+
+
+def test_a_column_of_variances_is_read_as_variances():
+    Path("sd.csv").write_text("variant,count,mean,sd\nA,400,10,3\nB,400,10.2,2\n")
+    Path("variance.csv").write_text("variant,count,mean,variance\nA,400,10,9\nB,400,10.2,4\n")
+    given = ("sd.csv", "variance.csv", "variance.csv --sd variance")
+    results = [json.loads(nearbest(f"certify {words} --maximize --json", 3).stdout) for words in given]
+    assert len({result["gap"] for result in results}) == 1
+
+
+def test_a_study_file_is_pointed_to_status():
+    nearbest("new ab.db --list variant=A,B --maximize --within 0.1", 0)
+    assert "nearbest status" in nearbest("certify ab.db --maximize", 1).stderr

@@ -29,7 +29,8 @@ def test_a_known_sigma_matches_the_multivariate_normal(sizes):
     def quantile(b):
         covariance = variances[b] + np.diag(np.delete(variances, b))
         sds = np.sqrt(np.diag(covariance))
-        joint = stats.multivariate_normal(cov=covariance, seed=0, abseps=1e-4)
+        joint = stats.multivariate_normal(cov=covariance, seed=0)
+        joint.abseps = 1e-4
         return optimize.brentq(lambda d: joint.cdf(d * sds) - 0.95, 1.6, 2.3, xtol=1e-4)
 
     quantiles = list(map(quantile, range(4)))

@@ -8,6 +8,7 @@ from typer.core import TyperGroup
 
 from nearbest._cli import certify, output, plan, report, run, studies
 from nearbest._problem.errors import NearbestError
+from nearbest._study.signatures import SYNONYMS
 
 
 class _Calm(TyperGroup):
@@ -22,8 +23,11 @@ class _Calm(TyperGroup):
             raise typer.Exit(output.complain(error)) from None
         except Exception as error:
             # Typer has no public name for its error about an unknown flag.
-            if ctx.invoked_subcommand == "run" and re.fullmatch(r"-\w", getattr(error, "option_name", "")):
+            unknown = getattr(error, "option_name", "")
+            if ctx.invoked_subcommand == "run" and re.fullmatch(r"-\w", unknown):
                 output.warn("Put each command in quotes, or its flags are taken for those of nearbest.")
+            elif SYNONYMS.get(unknown.lstrip("-")) == "within":
+                output.warn("The tolerance is given with --within.")
             raise
 
 

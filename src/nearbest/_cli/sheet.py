@@ -23,8 +23,8 @@ _NAMES = {
     "setting": ("setting",),
     "outcome": ("outcome", "value"),
     "outcomes": ("outcomes", "values"),
-    "count": ("count",),
-    "successes": ("successes",),
+    "count": ("count", "visitors"),
+    "successes": ("successes", "conversions"),
     "mean": ("mean",),
     "variance": ("variance",),
     "sd": ("sd", "std", "stddev"),
@@ -157,8 +157,8 @@ def _told(row: dict[str, Any], *, alone: bool) -> list[Any] | Summary | str | No
             return str(row["failure"])
         case ["outcome"] if alone and count not in (None, 1):
             raise DataError(
-                f"it has one outcome but a count of {count:,}. If that is their mean, call the column mean; "
-                "otherwise give a row for each outcome, or remove the count."
+                f"it has one outcome but a count of {count:,}. If it counts successes, name its column with "
+                "--successes; if it is their mean, call the column mean; otherwise remove the count."
             )
         case ["outcome"]:
             return [row["outcome"]]

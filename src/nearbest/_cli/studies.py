@@ -279,4 +279,4 @@ def _occasion(study: "Study") -> Occasion:
     if study.done:
         return Occasion(budget)
     asked = f" ({counted(state.ledger.owed, 'trial')} asked for and still open)" * bool(state.ledger.owed)
-    return Occasion(budget, advice=f"nearbest ask {file}{asked}")
+    return Occasion(budget, advice=f"nearbest ask {file}{asked or ' (--at-least N gives a larger round)'}")

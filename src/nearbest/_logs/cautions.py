@@ -89,7 +89,7 @@ def _unseen(log: Log, say: Wording) -> str:
     if log.timed:
         return (
             "hyperfine times one command after another, so drift in the machine's speed can pass for a "
-            "difference between them. nearbest run takes turns instead."
+            "difference between them. nearbest run takes turns instead; give it any --prepare again."
         )
     unseen = (
         "or drift that favoured some settings within a block"

@@ -6,8 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from nearbest._logs.cells import listing
-from nearbest._logs.layout import Layout
+from nearbest._logs.cells import fold, listing
+from nearbest._logs.layout import VARIANCES, Layout
 from nearbest._logs.log import FIRST, Log, Test, differing, in_blocks, pooled, single_trials
 from nearbest._logs.matrix import read_matrix
 from nearbest._logs.settings import identify, lookalikes
@@ -167,7 +167,8 @@ def _scatter(table: Table, layout: Layout, size: pl.Series, counts: pl.Series) -
     spread = table.numbers(column)
     table.refuse(spread < 0, column, "{} is negative, which no spread can be. Correct it.")
     table.refuse(spread.is_null() & (size > 1) & counts, column, "the spread is empty. Fill it in.")
-    return spread.fill_null(0) ** 2 * (size - 1) * (size if layout.se else 1)
+    power = 1 if layout.sd and fold(column) in VARIANCES else 2
+    return spread.fill_null(0) ** power * (size - 1) * (size if layout.se else 1)
 
 
 def _first_empty(table: Table, outcomes: dict[str, pl.Series]) -> list[str]:

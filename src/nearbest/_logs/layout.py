@@ -14,6 +14,8 @@ from nearbest._problem.errors import DataError, UsageError
 
 _COUNTS = ("count", "n", "trials", "runs", "visitors", "users", "impressions")
 _SUCCESSES = ("successes", "conversions", "clicks", "wins")
+_SPREADS = ("sd", "std", "stdev", "stddev")
+VARIANCES = ("variance", "var")  # such a column is read as what it says, even if it is named as `sd`
 _SETTINGS = ("setting", "variant", "option", "arm")
 _ROW_NAMES = ("index", "id", "row", "unnamed: 0", "#", "trial", "run", "seed", "question", "fold")
 
@@ -132,7 +134,7 @@ def _with_outcomes(table: Table, layout: Layout, say: Wording) -> Layout:
     if readings == [False, False, True]:
         return replace(layout, successes=successes, count=count)
     if readings == [False, True, False]:
-        sd = layout.sd or (None if layout.se else _only(numeric, ("sd", "std", "stdev", "stddev")))
+        sd = layout.sd or (None if layout.se else _only(numeric, _SPREADS) or _only(numeric, VARIANCES))
         return replace(layout, mean=mean, sd=sd, count=count)
     if layout.summarized and not count:
         raise UsageError(

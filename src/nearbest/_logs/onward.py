@@ -61,7 +61,7 @@ def advice(log: Log, say: Wording, *, planned: bool, tolerant: bool, forecast: b
     storage = [*([say.bernoulli] if guessed else []), say("storage", "next.db")]
     if say.command is None:
         return f"{again}, or give {', '.join(storage)} and carry on with {say.carry_on('next.db')}"
-    return f"{again}, or: {say.command} {' '.join(storage)} && {say.carry_on('next.db')}"
+    return f"{again}, or: {say.command} {' '.join(storage)}; {say.carry_on('next.db')}"
 
 
 def run_command(log: Log, problem: Problem, contenders: Sequence[Any]) -> str:
@@ -71,8 +71,8 @@ def run_command(log: Log, problem: Problem, contenders: Sequence[Any]) -> str:
         flags = f"--within {problem.tolerance}{'' if problem.tolerance.relative else 's'} {flags}"
     chosen = [index for index, label in enumerate(log.labels) if label in contenders]
     commands = [log.commands[index] for index in chosen] if log.commands else []
-    if any(re.fullmatch(r"\w+=\S*", command) for command in commands):
-        commands = []  # names such as threads=4, from hyperfine's --command-name
+    if any(re.fullmatch(r"[\w-]+(=\S*)?", command) for command in commands):
+        commands = []  # names such as fast or threads=4, from hyperfine's --command-name
     values = [str(log.labels[index]) for index in chosen]
     if template := _template(commands, values):
         shape = f" --shape {type(problem.shape).__name__.lower()}" if problem.shape else ""

@@ -42,6 +42,10 @@ def read_table(given: Any, expected: Collection[str] = ()) -> Table:
         return _from_polars(source.name, pl.scan_parquet(source.data, glob=False))
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _from_workbook(source, expected)
+    if start.startswith(b"SQLite format 3"):
+        raise DataError(
+            f"{source.name} is a database, not a table of results. For a study, use nearbest status."
+        )
     if _JSON.match(start):
         return read_json(source)
     return read_delimited(source, expected)

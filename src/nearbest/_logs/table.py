@@ -131,7 +131,9 @@ class Table:
             self.refuse(
                 filled & nearest.is_null(),
                 column,
-                "{} is not a number like the others. Write it as a plain number, or empty the cell.",
+                "{} is not a number like the others. Write it as a plain number, or empty the cell."
+                if nearest.count()
+                else "{} is not a number, and nor is any other cell there. Check the column.",
             )
         if whole:
             fitting = [values for values in fitting if (values % 1 == 0).all()] or fitting

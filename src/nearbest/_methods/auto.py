@@ -93,6 +93,7 @@ class Auto:
             warnings=[
                 *filter(None, doubts),
                 *found.warnings,
+                *cautions.likely_slips(problem),
                 *cautions.blind_spots(problem, self._tally, found),
             ],
         )

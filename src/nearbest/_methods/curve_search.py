@@ -25,6 +25,7 @@ from nearbest._shapes.concave import Concave
 from nearbest._shapes.forecasts import Forecaster
 from nearbest._shapes.outline import Outline
 
+USUAL = (45, 110)  # trials to a certificate, in units of (σ/ε)²: unpaired, and in blocks
 MIXTURE_SHARE = 0.08  # of δ, where forecasts have the rest
 
 
@@ -146,5 +147,13 @@ class CurveSearch:
             if other_gap <= (tolerance if judge.certified else 1.5 * proved):
                 judge, proved = other, other_gap
         found = concave_findings.assess(judge, math.inf if self._doubted else proved)
-        ratio = found.gap / tolerance if tolerance else math.inf
-        return replace(found, remaining=max(round(trials * (ratio**1.7 - 1)), 1) if ratio < 1e4 else None)
+        return replace(found, remaining=self._remaining(found.gap))
+
+    def _remaining(self, gap: float) -> int | None:
+        """Early on, a gap says little: it comes from flanks that a few trials will rule out."""
+        trials, outline, tolerance = self._tally.trials, self._outline, self._problem.tolerance.size
+        if not (tolerance and outline.tolerance):
+            return None
+        by_gap = min(gap / tolerance, 1e30) ** 1.7
+        by_noise = USUAL[self._problem.paired] * (outline.error / outline.tolerance) ** 2
+        return max(round(trials * (min(by_gap, max(by_noise, 2)) - 1)), 1)

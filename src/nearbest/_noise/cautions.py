@@ -3,6 +3,7 @@
 import math
 
 from nearbest._noise.tally import Tally
+from nearbest._problem.assumptions import Curved
 from nearbest._problem.problem import Problem
 from nearbest._result.assessment import Assessment
 
@@ -18,6 +19,21 @@ def drift_warning(drift: float) -> str | None:
         "Consecutive outcomes are alike, which suggests drift, so the certificate is withheld. "
         "Run the trials in shuffled blocks, with paired=True (--paired)."
     )
+
+
+def likely_slips(problem: Problem) -> list[str]:
+    """Questions that are valid, but seldom the one that was meant."""
+    tolerance, limits, warnings = problem.tolerance, problem.limits, []
+    if limits and not tolerance.relative and tolerance.size >= limits[1] - limits[0]:
+        warnings.append(
+            f"Any setting is within {tolerance} of the best, as outcomes lie from {limits[0]:g} to "
+            f"{limits[1]:g}. Give a smaller tolerance, or a share such as 5%."
+        )
+    if isinstance(problem.shape, Curved) and problem.space.size == 2:
+        warnings.append(
+            "Only the two settings listed are compared. For all between them, give an Interval (--float)."
+        )
+    return warnings
 
 
 def blind_spots(problem: Problem, tally: Tally, found: Assessment) -> list[str]:

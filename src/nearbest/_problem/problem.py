@@ -146,7 +146,8 @@ def _check_shape(problem: Problem) -> None:
     if isinstance(problem.shape, other):
         raise UsageError(
             f"A {other.__name__.lower()} curve has its {problem.direction[:5]}um at one of its two ends. "
-            f"Compare those two with no shape, or {problem.direction} a {fitting} curve."
+            f"Check the direction, which is to {problem.direction}. Then compare those two ends "
+            f"with no shape, or declare a {fitting} curve."
         )
     if isinstance(problem.space, Continuum):
         if not isinstance(problem.shape, Curved):

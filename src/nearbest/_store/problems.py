@@ -1,6 +1,7 @@
 """A problem as JSON values, and back."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Any
@@ -57,7 +58,7 @@ def in_stored_order(problem: Problem, stored: Space) -> Space:
 def differences(given: Problem, stored: Problem) -> list[str]:
     """What sets a problem apart from the file's, in words."""
     found = [
-        f"{name} is {theirs!r} there and {ours!r} here"
+        re.sub(r"\(\w+=None\)", "", f"{name} is {theirs!r} there and {ours!r} here")
         for name in ("shape", "noise", *_PLAIN)
         if (ours := getattr(given, name)) != (theirs := getattr(stored, name))
     ]

@@ -12,7 +12,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 # What other libraries and the papers call our keywords.
-_SYNONYMS = {
+SYNONYMS = {
     "epsilon": "within",
     "eps": "within",
     "tol": "within",
@@ -34,13 +34,14 @@ def checked(function: Callable[P, R]) -> Callable[P, R]:
     @functools.wraps(function)
     def call(*arguments: P.args, **keywords: P.kwargs) -> R:
         for keyword in sorted(keywords.keys() - signature.parameters.keys()):
-            close = difflib.get_close_matches(_SYNONYMS.get(keyword, keyword), signature.parameters, 1)
+            close = difflib.get_close_matches(SYNONYMS.get(keyword, keyword), signature.parameters, 1)
             remedy = f"Did you mean {close[0]}?" if close else f"See help({name})."
             raise UsageTypeError(f"{name} has no keyword {keyword!r}. {remedy}")
         try:
             signature.bind(*arguments, **keywords)
         except TypeError as error:
-            remedy = "Name every argument after the space, as in within=0.1 or within='5%'."
+            example = "direction='maximize'" if "direction" in str(error) else "within=0.1 or within='5%'"
+            remedy = f"Name every argument after the space, as in {example}."
             raise UsageTypeError(f"{name}: {error}. {remedy}") from None
         return function(*arguments, **keywords)
 
