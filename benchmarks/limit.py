@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks.pool import spread
 from nearbest import Interval, bounds
 
-_WINDOW = 129  # settings of a long unimodal range; those further from the peak do not change its limit
+_WINDOW = 300  # settings kept of a longer range, whose far slopes add next to nothing to its limit
 
 
 def _around_peak(case):
