@@ -9,10 +9,12 @@ from nearbest._noise.tally import Tally
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
 from nearbest._result.assessment import Assessment, Band, Estimate
+from nearbest._shapes.cells import Cell
 from nearbest._shapes.concave import Concave
 from nearbest._shapes.outline import Outline
 
 _BAND = 81  # places in a picture of the curve
+_FEW = 4  # cells tested at a time
 
 
 def gap(standing: Concave) -> float:
@@ -75,11 +77,20 @@ def _shortfall(standing: Concave) -> float:
 
 def _region(standing: Concave) -> tuple[Point, Point]:
     """The stretch of the cells in which the peak is not ruled out."""
-    space = standing.problem.space
-    bounds = standing.bound(standing.solver.solve([standing.claim(cell) for cell in standing.cells], 0.0))
-    ends = np.append(np.array(standing.cells)[(bounds >= 0) | standing.empty], standing.place)
+    space, cells = standing.problem.space, standing.cells
+    ends = np.array([standing.place, *_first_open(standing, cells), *_first_open(standing, cells[::-1])])
     first, last = space.nearest(np.array([ends.min(), ends.max()]) / space.span).tolist()
     return min(first, standing.pick), max(last, standing.pick)
+
+
+def _first_open(standing: Concave, cells: list[Cell]) -> tuple[float, ...]:
+    """The ends of the first cell in which the peak is not ruled out, if there is one."""
+    for start in range(0, len(cells), _FEW):
+        few = cells[start : start + _FEW]
+        bounds = standing.bound(standing.solver.solve([standing.claim(cell) for cell in few], 0.0))
+        if (open_ := (bounds >= 0) | standing.empty).any():
+            return few[open_.argmax()]
+    return ()
 
 
 def _bounds(standing: Concave, places: Array) -> tuple[Array, Array]:

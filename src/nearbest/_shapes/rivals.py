@@ -14,6 +14,8 @@ from scipy.optimize import nnls
 
 from nearbest._problem.spaces import Array
 
+SETTLED = 0.04  # after a Newton step below this share of the margin of error, another would gain nothing
+
 
 class Claim(NamedTuple):
     rows: Array
@@ -98,9 +100,14 @@ class Solver:
             strides[index] = np.max(3 * errors, initial=0)
             bounds[index] = np.min(offsets[~rows.any(axis=1)], initial=np.inf)  # conditions that need no data
         which = np.flatnonzero(np.isfinite(levels))
-        for _ in range(rounds if which.size else 0):
+        for _ in range(rounds):
+            if not which.size:
+                break
             found = self.solve([claims[i] for i in which.tolist()], levels[which])
-            bounds[which] = np.minimum(bounds[which], found.bound(radius(found.weights)))
+            reach = radius(found.weights)
+            bounds[which] = np.minimum(bounds[which], found.bound(reach))
+            margins = reach / np.maximum(found.stake, 1e-12)
+            which = which[np.abs(bounds[which] - levels[which]) >= SETTLED * margins]
             strides *= 4
             levels = np.where(np.isfinite(bounds), bounds, levels + strides)
         return np.asarray(bounds)
