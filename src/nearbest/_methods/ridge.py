@@ -27,6 +27,7 @@ HIDDEN = 0.18  # the share of a rival's lead that may hide between two sites
 SCOUTING = 0.02  # the share of trials spread over all sites, which feeds the shape check
 NEWCOMERS = 3  # new sites in a round, for each of the two reasons
 SPARING = 3  # how much more reluctant blocks are to take in a new site
+FEWEST_RIVALS, TRIALS_A_RIVAL = 6, 100  # how many rivals an early plan looks at
 BLOCK = 20  # the most sites in a block
 
 
@@ -70,12 +71,16 @@ def _plan(problem: Problem, outline: Outline, judge: Concave | None) -> Plan:
         have[used], data[used] = 1 / np.diag(judge.evidence.covariance), judge.mean
         pick, ahead = judge.place, total * min(max(judge.lacking / 6, 0.1), 1)
     floor, cells = (place == pick) * 1.0, cover(problem.space, sites, outline.focus)
+    crowding = max(1, len(cells) / 35) ** 2 * (SPARING if problem.paired else 1)
+    distant = lead >= 1.5 * tolerance > 0  # from a certificate
+    if distant and not problem.paired:
+        cells = _some(cells, total)
     peak = None if problem.peak is None or problem.paired else max(problem.peak, height) - outline.origin
     claims = [peak_claim(sites, cell, floor, problem.lipschitz, peak) for cell in cells]
     shape = concavity(place, problem.lipschitz)
     # An estimated covariance needs many blocks of the same few settings, so those plans change slowly.
     steady = problem.paired and problem.sigma is None
-    for _ in range(2 if lead < 1.5 * tolerance or not tolerance else 1):
+    for _ in range(1 if distant else 2):
         more = 0.8 * ahead * share / variance
         mean = (have * data + more * fit) / (have + more)
         solver = Solver(mean, shape, np.diag(1 / (have + more)))
@@ -88,7 +93,6 @@ def _plan(problem: Problem, outline: Outline, judge: Concave | None) -> Plan:
     pace = least * (tolerance / lead if tolerance else 1) ** 2 / (total + ahead) + 1e-200
     if pace * total > 12:  # the sites serve already, and only the caution owed to estimated noise is left
         return Plan(share, [], pace)
-    crowding = max(1, len(cells) / 35) ** 2 * (SPARING if problem.paired else 1)
     widest = np.argsort(-mass, kind="stable")[:NEWCOMERS]
     wide = [Cell(place[i], place[i + 1]) for i in widest if mass[i] > COARSE * crowding]
     for index in np.argsort(-attention, kind="stable")[:NEWCOMERS].tolist():
@@ -97,6 +101,12 @@ def _plan(problem: Problem, outline: Outline, judge: Concave | None) -> Plan:
         if attention[index] > 0.3 and lead - shown > min(HIDDEN * crowding, 0.6) * lead:
             wide.append(cells[index])
     return Plan(share, [(cell.start + cell.stop) / 2 for cell in wide], pace)
+
+
+def _some(cells: list[Cell], trials: float) -> list[Cell]:
+    """Cells from end to end. While the trials are few, neighbouring cells have much the same rival."""
+    count = min(len(cells), max(FEWEST_RIVALS, int(trials / TRIALS_A_RIVAL)))
+    return [cells[round(index)] for index in np.linspace(0, len(cells) - 1, count).tolist()]
 
 
 def _spread(outline: Outline, lead: float) -> tuple[Array, Array]:
