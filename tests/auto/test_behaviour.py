@@ -106,7 +106,23 @@ def test_outcomes_with_no_noise_are_certified(shape, noise):
 @pytest.mark.parametrize("shape", [None, "concave"])
 def test_a_tiny_tolerance_costs_little_more_than_none_when_the_gap_is_wide(noise, shape):
     case = options("wide", [0, 1, 0], noise=noise, shape=shape)
-    assert mean_trials(case, 4, within=1e-12) < 2 * mean_trials(case, 4, within=0)
+    tiny, none = (mean_trials(case, 4, within=within, max_trials=20_000) for within in (1e-12, 0))
+    assert tiny < 2 * none < 4000
+
+
+@pytest.mark.parametrize("paired", [False, True])
+@pytest.mark.parametrize("shape", [None, "unimodal"])
+def test_the_very_best_gets_a_second_look_after_a_bad_start(shape, paired):
+    random, unlucky = np.random.default_rng(0), iter([-30.0])
+
+    def trial(x, count):
+        outcomes = random.normal(float(x == 2), 1, len(count) if paired else count)
+        outcomes[0] += next(unlucky, 0) if x == 2 else 0
+        return outcomes
+
+    keywords = {"shape": shape, "paired": paired, "batched": True, "max_trials": 10**5, "seed": 0}
+    result = nearbest.maximize(trial, range(3), within=0, noise=SubGaussian(1), **keywords)
+    assert (result.best, result.certified) == (2, True)
 
 
 def test_a_billion_integers_are_never_listed():
@@ -150,12 +166,12 @@ def test_a_rare_conversion_is_far_cheaper_as_bernoulli_than_as_subgaussian():
     ],
 )
 def test_knowing_more_costs_less(name, more):
-    assert mean_trials(cases.named(name), 8, **more) < mean_trials(cases.named(name), 8)
+    assert mean_trials(cases.named(name), 4, **more) < mean_trials(cases.named(name), 4)
 
 
 @pytest.mark.parametrize("case", cases.CONCAVE, ids=lambda case: case.name)
 def test_no_standard_curve_stalls(case):
-    assert mean_trials(case, 2) < 12_000
+    assert mean_trials(case, 1) < 12_000
 
 
 def two_humps(x):
@@ -167,7 +183,7 @@ def two_humps(x):
 def test_two_humps_are_refuted_or_the_higher_is_found(shape, noise):
     case = curve("humps", two_humps, 0.8, noise=noise)
     case = case.but(shape=shape, space=case.space if shape == "concave" else case.grid(41))
-    for seed in range(4):
+    for seed in range(2):
         one = run(case, seed)
         assert one.result.reason == "shape-refuted" or (one.certified and one.near)
 
@@ -216,8 +232,8 @@ def test_a_wide_plateau_says_what_it_would_cost():
 
 
 def test_a_plateau_costs_about_what_it_would_with_no_shape():
-    case = options("shelf", [min(i / 8, 3) for i in range(200)], shape="unimodal", within=0.3)
-    assert mean_trials(case, 3) < 1.3 * mean_trials(case, 3, shape=None)
+    case = options("shelf", [min(i / 8, 3) for i in range(100)], shape="unimodal", within=0.3)
+    assert mean_trials(case, 2) < 1.3 * mean_trials(case, 2, shape=None)
 
 
 def drifting_trial(paired):

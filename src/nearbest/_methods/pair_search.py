@@ -31,6 +31,9 @@ class FieldSearch:
         return self._standing.yardstick.obstacle
 
     def propose(self, pending: Mapping[Point, int], opening: int) -> list[Order]:
+        return self._round(pending, opening) + pairs.second_look(self._standing, pending)
+
+    def _round(self, pending: Mapping[Point, int], opening: int) -> list[Order]:
         return pairs.spend(self._standing, self._standing.others, self._standing.test, pending)
 
     def assess(self) -> Assessment:
@@ -63,7 +66,7 @@ class HillSearch(FieldSearch):
         endless = self._plateau.tried > WIDE and self._plateau.untried > MOST_OPTIONS
         return super().obstacle or (self._too_wide if endless else None)
 
-    def propose(self, pending: Mapping[Point, int], opening: int) -> list[Order]:
+    def _round(self, pending: Mapping[Point, int], opening: int) -> list[Order]:
         return hill.propose(self._standing, self._plan, pending, opening)
 
     def assess(self) -> Assessment:

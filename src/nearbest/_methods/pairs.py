@@ -66,6 +66,20 @@ def spend(standing: Unordered, rivals: Array, test: Test, pending: Mapping[Point
     return orders
 
 
+def second_look(standing: Unordered, pending: Mapping[Point, int]) -> list[Order]:
+    """With no tolerance, tied rivals would race for ever once bad luck had cleared the true best."""
+    if standing.problem.tolerance.size:
+        return []
+    points, size = standing.contest.points, standing.contest.streams.size
+    starved = np.flatnonzero(size < math.sqrt(size.mean()) / 2).tolist()
+    company = (points[standing.leader],) * standing.problem.paired
+    return [
+        Order((*company, points[i]), int(size[i]))
+        for i in starved
+        if i != standing.leader and points[i] not in pending
+    ]
+
+
 def _blocks(standing: Unordered, test: Test) -> int:
     so_far = float(standing.contest.streams.size[standing.leader])
     if not test.size.size:

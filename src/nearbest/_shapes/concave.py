@@ -130,8 +130,12 @@ class Concave:
     def _test(self, cells: Sequence[Cell]) -> tuple[Array, Array]:
         """For each cell, a bound on a peak's lead over the pick, and the rival's misfit at the tolerance."""
         level = self.yardstick.allowed if self.yardstick.usable else self.yardstick.likely
-        rivals = self.solver.solve([self.claim(cell) for cell in cells], level)
-        return self.bound(rivals), rivals.misfit
+        claims = [self.claim(cell) for cell in cells]
+        rivals, caps = self.solver.solve(claims, level), np.array([claim.cap for claim in claims])
+        # With no tolerance, a peak at the pick itself meets its claim, and yet is no rival.
+        return np.where(caps <= level, caps, self.bound(rivals)), np.where(
+            caps <= level, np.inf, rivals.misfit
+        )
 
     @cached_property
     def tests(self) -> tuple[Array, Array]:

@@ -21,6 +21,11 @@ class Claim(NamedTuple):
     rows: Array
     offsets: Array
 
+    @property
+    def cap(self) -> float:
+        """The bound on s from those conditions that need no data."""
+        return float(self.offsets[~self.rows.any(axis=1)].min(initial=np.inf))
+
 
 class Rivals(NamedTuple):
     """Each field has an entry, or a row, for each claim.
@@ -93,12 +98,12 @@ class Solver:
 
     def highest(self, claims: Sequence[Claim], radius: Callable[[Array], Array], rounds: int) -> Array:
         """A tight bound on s for each claim. Each round tests at the last bound, as in Newton's method."""
-        bounds, levels, strides = np.full((3, len(claims)), np.inf)
+        bounds = np.array([claim.cap for claim in claims])
+        levels, strides = np.empty((2, len(claims)))
         for index, (rows, offsets) in enumerate(claims):
             errors = np.sqrt(((rows @ self.metric) * rows).sum(axis=1))
             levels[index] = np.min(rows @ self.mean + offsets + 3 * errors, initial=np.inf)
             strides[index] = np.max(3 * errors, initial=0)
-            bounds[index] = np.min(offsets[~rows.any(axis=1)], initial=np.inf)  # conditions that need no data
         which = np.flatnonzero(np.isfinite(levels))
         for _ in range(rounds):
             if not which.size:
