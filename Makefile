@@ -10,6 +10,7 @@ test: .venv/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/python -m compileall -q src  # once, for the many tests that start a process
 	$(BIN)/pytest -q -n 2
 
 $(BIN)/python:

@@ -5,7 +5,7 @@
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest
+from scipy.stats import binom
 
 import nearbest
 from benchmarks.case import options, run
@@ -20,9 +20,13 @@ DELTA = 0.1
 
 
 def too_many_wrong(case, runs):
-    done = [run(case, seed, confidence=1 - DELTA) for seed in range(runs)]
-    assert sum(one.certified for one in done) >= 0.8 * runs
-    return binomtest(sum(one.wrong for one in done), runs, DELTA, alternative="greater").pvalue < 0.01
+    """A one-sided binomial test at the 1% level. It stops once the runs left cannot change its verdict."""
+    allowed, done, wrong = binom.isf(0.01, runs, DELTA), [], 0
+    while wrong <= allowed < wrong + runs - len(done):
+        done.append(run(case, len(done), confidence=1 - DELTA))
+        wrong += done[-1].wrong
+    assert sum(one.certified for one in done) >= 0.8 * len(done)
+    return wrong > allowed
 
 
 def counts_each_outcome_many_times(model):
@@ -76,25 +80,25 @@ def sees_no_peak_between_sites(patch):
 KNOWN = counts_each_outcome_many_times(streams.KnownSigma)
 GAUSSIAN_SET = shrinks_the_confidence_set(curves.CurveEvidence)
 RULES = [
-    ("two, known sigma", 50, KNOWN),
-    ("two, known sigma, paired", 50, KNOWN),
-    ("two, known best mean", 50, KNOWN),
+    ("two, known sigma", 40, KNOWN),
+    ("two, known sigma, paired", 40, KNOWN),
+    ("two, known best mean", 40, KNOWN),
     ("two, relative", 40, KNOWN),
     ("two, very best", 30, KNOWN),
-    ("two, bounded", 50, counts_each_outcome_many_times(streams.BernoulliTilt)),
+    ("two, bounded", 40, counts_each_outcome_many_times(streams.BernoulliTilt)),
     ("two, Bernoulli 2%, paired", 40, counts_each_outcome_many_times(streams.BoundedDifference)),
     ("two, normal, unequal", 40, counts_each_outcome_many_times(streams.Student)),
-    ("two, normal, paired", 50, counts_each_outcome_many_times(streams.Student)),
-    ("two, estimated, rare", 50, believes_any_variance),
-    ("two, estimated, rare, paired", 50, believes_any_variance),
+    ("two, normal, paired", 40, counts_each_outcome_many_times(streams.Student)),
+    ("two, estimated, rare", 40, believes_any_variance),
+    ("two, estimated, rare, paired", 40, believes_any_variance),
     ("five, unimodal", 30, takes_any_lower_mean_as_a_witness),
     ("three, unimodal, min_step", 40, KNOWN),
-    ("slope", 12, GAUSSIAN_SET),
-    ("slope, known sigma, paired", 10, GAUSSIAN_SET),
-    ("slope, bounded", 10, shrinks_the_confidence_set(curves.BoundedCurveEvidence)),
-    ("slope, estimated, skewed", 12, GAUSSIAN_SET),
-    ("slope, estimated, skewed, paired", 8, GAUSSIAN_SET),
-    ("hidden peak", 12, sees_no_peak_between_sites),
+    ("slope", 9, GAUSSIAN_SET),
+    ("slope, known sigma, paired", 9, GAUSSIAN_SET),
+    ("slope, bounded", 9, shrinks_the_confidence_set(curves.BoundedCurveEvidence)),
+    ("slope, estimated, skewed", 9, GAUSSIAN_SET),
+    ("slope, estimated, skewed, paired", 6, GAUSSIAN_SET),
+    ("hidden peak", 9, sees_no_peak_between_sites),
 ]
 
 

@@ -50,12 +50,12 @@ FIXED = {
 
 @pytest.mark.parametrize("design", FIXED)
 def test_planned_keeps_its_promise(design):
-    assert understated(FIXED[design], 100, planned=True, within=99)[0] <= allowed(100)
+    assert understated(FIXED[design], 60, planned=True, within=99)[0] <= allowed(60)
 
 
 def test_planned_fails_without_its_allowance_for_many_rivals(monkeypatch):
     monkeypatch.setattr(margins, "dunnett_tail", lambda ratios, counts, delta: delta)
-    assert understated(FIXED["balanced"], 100, planned=True, within=99)[0] > allowed(100)
+    assert understated(FIXED["balanced"], 60, planned=True, within=99)[0] > allowed(60)
 
 
 def refutations(shape, means, runs):

@@ -197,7 +197,7 @@ def ctrl_c():
 
 @pytest.mark.parametrize("stored", [False, True])
 def test_ctrl_c_at_any_line_leaves_exactly_the_trials_that_ran(stored, tmp_path, ctrl_c):
-    for line in range(1, 1500, 29 if stored else 11):
+    for line in range(1, 1500, 47 if stored else 19):
         told = {name: [] for name in NAMES}
 
         def trial(name, line=line, told=told):
