@@ -15,7 +15,7 @@ from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
 from nearbest._shapes.cells import Cell, cover, peak_claim
 from nearbest._shapes.concave import Concave
-from nearbest._shapes.outline import RESOLUTION, Outline
+from nearbest._shapes.outline import RESOLUTION, Outline, top_step
 from nearbest._shapes.rivals import Solver, concavity
 
 FASTEST, SLOWEST = 0.5, 0.03  # a round's size, as a share of the trials so far
@@ -44,7 +44,8 @@ def propose(
     lacking = math.inf if judge is None else judge.lacking or 1.0
     plan = _plan(problem, outline, judge if lacking < NEAR else None)
     remaining = lacking * max(1 / plan.pace, total / (8 if problem.paired else 15))
-    most = total if outline.error > outline.tolerance > 0 else FASTEST * total
+    needed = outline.tolerance + top_step(space, outline.sites.points, outline.fit)
+    most = total if outline.error > needed > 0 else FASTEST * total
     budget = float(max(min(max(DARING * remaining, SLOWEST * total), most), 4))
     wanted = space.nearest(np.array(plan.places) / space.span).tolist()
     new = [point for point in dict.fromkeys(wanted) if point not in points and point not in pending]
@@ -63,8 +64,11 @@ def _plan(problem: Problem, outline: Outline, judge: Concave | None) -> Plan:
     sites, fit, variance, place = outline.sites, outline.fit, outline.variance, outline.sites.place
     total, height = float(sites.streams.size.sum()), outline.origin + fit.max()
     tolerance = problem.tolerance.size * (abs(height) if problem.tolerance.relative else 1)
-    lead = max(tolerance, RESOLUTION * outline.error)  # what the trials so far can hope to resolve
-    share, mass = _spread(outline, lead)
+    step = top_step(problem.space, sites.points, fit)
+    needed = tolerance + step
+    resolved = max(needed, RESOLUTION * outline.error)  # what the trials so far can hope to resolve
+    lead = max(resolved - step, 1e-6 * resolved)
+    share, mass = _spread(outline, resolved)
     have, data, ahead, pick = sites.streams.size / variance, fit.copy(), total, place[outline.leader]
     if judge is not None and not problem.paired and not sites.binned:
         used, have = np.searchsorted(place, judge.sites.place), 1e-3 * have
@@ -72,7 +76,7 @@ def _plan(problem: Problem, outline: Outline, judge: Concave | None) -> Plan:
         pick, ahead = judge.place, total * min(max(judge.lacking / 6, 0.1), 1)
     floor, cells = (place == pick) * 1.0, cover(problem.space, sites, outline.focus)
     crowding = max(1, len(cells) / 35) ** 2 * (SPARING if problem.paired else 1)
-    distant = lead >= 1.5 * tolerance > 0  # from a certificate
+    distant = resolved >= 1.5 * needed > 0  # from a certificate
     if distant and not problem.paired:
         cells = _some(cells, total)
     peak = None if problem.peak is None or problem.paired else max(problem.peak, height) - outline.origin
@@ -90,7 +94,7 @@ def _plan(problem: Problem, outline: Outline, judge: Concave | None) -> Plan:
         gain = attention @ (mean + rivals.shift - fit) ** 2 / variance
         share = share * (np.minimum(gain / max(share @ gain, 1e-300), 10) + 0.02) ** (0.4 if steady else 1.15)
         share /= share.sum()
-    pace = least * (tolerance / lead if tolerance else 1) ** 2 / (total + ahead) + 1e-200
+    pace = least * (needed / resolved if needed else 1) ** 2 / (total + ahead) + 1e-200
     if pace * total > 12:  # the sites serve already, and only the caution owed to estimated noise is left
         return Plan(share, [], pace)
     widest = np.argsort(-mass, kind="stable")[:NEWCOMERS]

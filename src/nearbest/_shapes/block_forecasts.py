@@ -19,6 +19,7 @@ from nearbest._noise.sites import Sites
 from nearbest._noise.tally import Tally
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
+from nearbest._shapes.outline import top_step
 from nearbest._shapes.rivals import Solver, concavity
 
 Blocks = dict[tuple[Point, ...], Array]
@@ -118,9 +119,10 @@ def _term(problem: Problem, past: Blocks, points: tuple[Point, ...], outcomes: A
     spread = climb @ covariance @ climb.T
     heights = climb @ steps.mean(axis=0)
     place = problem.space.places(kept)
-    guess = design @ (heights + Solver(heights, concavity(place, None), spread).project().shift[0])
-    doubt = np.diag(spread).mean() / count
-    trust = np.clip(1 / (1 + DOUBT * doubt / max(tolerance**2, doubt / 4)), LEAST_TRUST, MOST_TRUST)
+    fit = heights + Solver(heights, concavity(place, None), spread).project().shift[0]
+    guess, doubt = design @ fit, np.diag(spread).mean() / count
+    needed = tolerance + top_step(problem.space, np.array(kept), fit)
+    trust = np.clip(1 / (1 + DOUBT * doubt / max(needed**2, doubt / 4)), LEAST_TRUST, MOST_TRUST)
     precision = np.linalg.inv(covariance) / (1 + estimated.caution(problem) / count) ** 2
     seen = np.diff(outcomes[:, [points.index(point) for point in kept]])
     mean, weighed = seen.mean(axis=0), len(seen) * trust * precision

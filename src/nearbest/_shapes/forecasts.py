@@ -13,7 +13,7 @@ from nearbest._noise.sites import Sites, make_sites
 from nearbest._noise.tally import Snapshot, Tally
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
-from nearbest._shapes.outline import Outline
+from nearbest._shapes.outline import Outline, top_step
 
 DOUBT = 4.2  # how strongly a forecast's variance, in squared tolerances, lowers the trust in it
 LEAST_TRUST, MOST_TRUST = 0.05, 0.9
@@ -68,5 +68,6 @@ def _forecast(problem: Problem, past: Snapshot) -> tuple[Array, Array]:
     outline = Outline.independent(problem, make_sites(problem, past))
     fit, doubt = outline.smoothed
     # With a tiny tolerance or none, the rivals that matter are those just out of the data's reach.
-    squared = max(outline.tolerance**2, 2 * outline.error**2)
+    needed = outline.tolerance + top_step(problem.space, outline.sites.points, fit)
+    squared = max(needed**2, 2 * outline.error**2)
     return outline.origin + fit, np.clip(squared / (squared + DOUBT * doubt), LEAST_TRUST, MOST_TRUST)

@@ -11,7 +11,7 @@ from nearbest._noise.sites import Sites, gather, site_noise
 from nearbest._noise.smoothing import smooth
 from nearbest._noise.tally import Tally
 from nearbest._problem.problem import Problem
-from nearbest._problem.spaces import Array
+from nearbest._problem.spaces import Array, Space
 from nearbest._shapes.cells import Cell
 from nearbest._shapes.rivals import Solver, concavity
 
@@ -113,3 +113,12 @@ class Outline:
         weights = np.exp((heights - heights.max()) / softness) * np.repeat(np.diff(place), 8)
         apart = np.abs(place - weights @ fine / weights.sum())
         return int(np.argmin(np.where(fit >= fit.max() - softness, apart, np.inf)))
+
+
+def top_step(space: Space, points: Array, fit: Array) -> float:
+    """On a list, how far the top setting stands above the next. A rival must make that up as well."""
+    if space.size is None or len(fit) < 2:
+        return 0.0
+    top = int(np.argmax(fit))
+    steps = np.abs(np.diff(fit)) / np.maximum(np.diff(points), 1)
+    return float(steps[max(top - 1, 0) : top + 1].min())
