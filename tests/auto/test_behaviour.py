@@ -174,6 +174,16 @@ def test_no_standard_curve_stalls(case):
     assert mean_trials(case, 1) < 12_000
 
 
+def test_pairs_do_not_neglect_a_flank():
+    case = options("flank", [-1, -0.3, 0, -0.1, -0.6], shape="concave", paired=True, max_trials=40_000)
+    assert all(run(case, seed).certified for seed in (6, 10, 11))
+
+
+def test_a_concave_list_with_a_clear_top_costs_about_what_a_unimodal_one_does():
+    case = options("ramp", 0.3 * np.arange(6), within=0.01)
+    assert mean_trials(case, 4, shape="concave") < 1.3 * mean_trials(case, 4, shape="unimodal")
+
+
 def two_humps(x):
     return max(1 - 40 * (x - 0.2) ** 2, 1.6 - 40 * (x - 0.8) ** 2, -1)
 

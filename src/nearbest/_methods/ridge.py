@@ -25,9 +25,11 @@ WIDTH = 2.3  # of the first spread of trials, in tolerances below the top
 COARSE = 0.08  # the share of the hilltop that may lie between two sites
 HIDDEN = 0.18  # the share of a rival's lead that may hide between two sites
 SCOUTING = 0.02  # the share of trials spread over all sites, which feeds the shape check
+NEGLECTED = 0.05  # a site's trials as a share of the leader's
 NEWCOMERS = 3  # new sites in a round, for each of the two reasons
 SPARING = 3  # how much more reluctant blocks are to take in a new site
 FEWEST_RIVALS, TRIALS_A_RIVAL = 6, 100  # how many rivals an early plan looks at
+GOLDEN = 0.618034  # its multiples fall evenly between whole numbers
 BLOCK = 20  # the most sites in a block
 
 
@@ -134,10 +136,17 @@ def _one_block(outline: Outline, share: Array, budget: float, new: list[Point], 
 
 def _in_pairs(outline: Outline, share: Array, budget: float) -> list[Order]:
     """A declared sigma grows with a block's size. So pair each trial with one a third of the plan away."""
-    points, leader, steps = outline.sites.points.tolist(), outline.leader, (np.arange(12) + 0.5) / 12
-    ends = np.minimum(np.searchsorted(np.cumsum(share), [steps, (steps + 1 / 3) % 1]), len(points) - 1)
+    points, leader, size = outline.sites.points.tolist(), outline.leader, outline.sites.streams.size
+    # The comb shifts from round to round, or a site with a small share would always fall between its teeth.
+    steps = (np.arange(12) + size.sum() * GOLDEN % 1) / 12
+    reached = np.cumsum((1 - SCOUTING) * share + SCOUTING / len(points))
+    ends = np.minimum(np.searchsorted(reached, [steps, (steps + 1 / 3) % 1]), len(points) - 1)
     pairs = [(points[a], points[b]) for a, b in ends.T.tolist() if a != b]
     if len(pairs) < 6:
         pairs += [(points[leader], point) for point in points[max(leader - 2, 0) : leader + 3]]
         pairs = [pair for pair in pairs if pair[0] != pair[1]]
-    return [Order(pair, math.ceil(budget / 2 / len(pairs))) for pair in pairs]
+    # Pairs learn less from a seldom tried site than the plan supposes, so keep up those beside the leader.
+    beside = range(max(leader - 1, 0), min(leader + 2, len(points)))
+    seldom = [i for i in beside if size[i] < NEGLECTED * size[leader]]
+    scouts = [Order((points[leader], points[i]), math.ceil(SCOUTING * budget)) for i in seldom]
+    return [Order(pair, math.ceil(budget / 2 / len(pairs))) for pair in pairs] + scouts
