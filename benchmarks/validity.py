@@ -79,6 +79,7 @@ def _pairs():
     yield options("five, unimodal", hill, shape="unimodal", sigma=0.5, noise=SubGaussian(0.5))
     yield options("five, unimodal, estimated, rare", hill, shape="unimodal", draw=noisy(rare), noise=None)
     yield options("three, unimodal, min_step", [-LEAD, 0, LEAD], shape=Unimodal(min_step=LEAD))
+    yield options("three, concave, very best", [-LEAD, 0, LEAD], shape="concave", within=0)
 
 
 def _curves():

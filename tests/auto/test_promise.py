@@ -93,6 +93,7 @@ RULES = [
     ("two, estimated, rare, paired", 40, believes_any_variance),
     ("five, unimodal", 30, takes_any_lower_mean_as_a_witness),
     ("three, unimodal, min_step", 40, KNOWN),
+    ("three, concave, very best", 9, GAUSSIAN_SET),
     ("slope", 9, GAUSSIAN_SET),
     ("slope, known sigma, paired", 9, GAUSSIAN_SET),
     ("slope, bounded", 9, shrinks_the_confidence_set(curves.BoundedCurveEvidence)),

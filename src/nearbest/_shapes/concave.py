@@ -132,10 +132,8 @@ class Concave:
         level = self.yardstick.allowed if self.yardstick.usable else self.yardstick.likely
         claims = [self.claim(cell) for cell in cells]
         rivals, caps = self.solver.solve(claims, level), np.array([claim.cap for claim in claims])
-        # With no tolerance, a peak at the pick itself meets its claim, and yet is no rival.
-        return np.where(caps <= level, caps, self.bound(rivals)), np.where(
-            caps <= level, np.inf, rivals.misfit
-        )
+        harmless = caps <= level  # with no tolerance, a peak at the pick meets its claim, yet is no rival
+        return np.where(harmless, caps, self.bound(rivals)), np.where(harmless, np.inf, rivals.misfit)
 
     @cached_property
     def tests(self) -> tuple[Array, Array]:

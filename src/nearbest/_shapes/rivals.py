@@ -111,7 +111,7 @@ class Solver:
             found = self.solve([claims[i] for i in which.tolist()], levels[which])
             reach = radius(found.weights)
             bounds[which] = np.minimum(bounds[which], found.bound(reach))
-            margins = reach / np.maximum(found.stake, 1e-12)
+            margins = reach / np.where(found.stake > 1e-12, found.stake, np.inf)
             which = which[np.abs(bounds[which] - levels[which]) >= SETTLED * margins]
             strides *= 4
             levels = np.where(np.isfinite(bounds), bounds, levels + strides)
