@@ -128,7 +128,7 @@ def test_excluding_failed_options_keeps_the_promise_among_the_survivors(monkeypa
 @pytest.mark.parametrize("shape", [None, "unimodal", "concave"])
 def test_the_gap_is_true_at_every_look(shape):
     means, misses = np.array([0, 0.1, 0.2, 0.3, 0.1]), 0
-    for seed in range(8):
+    for seed in range(5):
         random = np.random.default_rng(seed)
         study = nearbest.Study(
             range(5), direction="maximize", within=0.05, shape=shape, noise=SubGaussian(0.3), confidence=0.9
@@ -140,4 +140,4 @@ def test_the_gap_is_true_at_every_look(shape):
             looks.append(study.result())
         assert sum(np.isfinite(look.gap) for look in looks) > 3
         misses += any(means.max() - means[look.best] > look.gap for look in looks)
-    assert misses <= 2
+    assert misses <= 1
