@@ -55,9 +55,8 @@ def test_every_shape_noise_and_tolerance_certifies_a_good_pick(shape, noise, pai
     def trial(x, count):
         return random.random(len(count) if paired else count) < hill(x)
 
-    result = nearbest.maximize(
-        trial, SPACES[shape], within=within, shape=shape, noise=noise, paired=paired, batched=True, seed=0
-    )
+    keywords = {"shape": shape, "noise": noise, "paired": paired, "batched": True, "max_trials": 10**5}
+    result = nearbest.maximize(trial, SPACES[shape], within=within, seed=0, **keywords)
     assert result.certified
     assert hill(result.best) >= 0.595
     assert result.interval[0] <= hill(result.best) <= result.interval[1]

@@ -56,7 +56,7 @@ def propose(
         return [_one_block(outline, plan.share, budget, new, start)]
     if problem.paired:
         newcomers = [Order((points[outline.leader], point), start) for point in new]
-        return newcomers + _in_pairs(outline, plan.share, budget)
+        return newcomers + _in_pairs(outline, plan.share, budget) + _for_level(problem, outline, budget)
     counts = np.diff(np.rint(np.cumsum((plan.share + SCOUTING / len(points)) * budget)), prepend=0).tolist()
     orders = [Order((point,), int(count)) for point, count in zip(points, counts, strict=True) if count]
     return [Order((point,), start) for point in new] + orders
@@ -150,3 +150,11 @@ def _in_pairs(outline: Outline, share: Array, budget: float) -> list[Order]:
     seldom = [i for i in beside if size[i] < NEGLECTED * size[leader]]
     scouts = [Order((points[leader], points[i]), math.ceil(SCOUTING * budget)) for i in seldom]
     return [Order(pair, math.ceil(budget / 2 / len(pairs))) for pair in pairs] + scouts
+
+
+def _for_level(problem: Problem, outline: Outline, budget: float) -> list[Order]:
+    """In blocks, a relative tolerance is measured on the leader's own trials, so it must have some."""
+    points, leader, size = outline.sites.points.tolist(), outline.leader, outline.sites.streams.size
+    if not problem.tolerance.relative or size[leader] >= NEGLECTED * size.max():
+        return []
+    return [Order((points[leader], points[int(size.argmax())]), math.ceil(NEGLECTED * budget))]
