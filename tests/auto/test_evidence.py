@@ -23,7 +23,8 @@ BETS = bets.between(0.05, 1)
 
 def moments(size, mean, scatter=0.0):
     size, mean, scatter = np.broadcast_arrays(np.atleast_1d(size) * 1.0, mean, scatter)
-    return Moments(size, mean, scatter, np.zeros(len(size), dtype=bool))
+    endless = np.full(len(size), np.inf)
+    return Moments(size, mean, scatter, 0 * size, 0 * size + 3, -endless, endless, size < 0)
 
 
 def of_values(values):

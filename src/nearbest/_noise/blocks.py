@@ -21,20 +21,22 @@ def indexed_blocks(tally: Tally, points: list[Point]) -> list[tuple[Array, Array
 
 def differences(groups: list[tuple[Array, Array]], first: int, settings: int) -> Moments:
     """The moments of `first`'s outcome minus each setting's, over the blocks that hold both."""
-    size, total, squares, differing = np.zeros((4, settings))
-    usual = np.zeros(settings)  # the median of a sample: the commonest value, if the values are tied
+    powers, (differing, usual) = np.zeros((5, settings)), np.zeros((2, settings))
+    least, most = np.full(settings, np.inf), np.full(settings, -np.inf)
     for indices, outcomes in groups:
         own = outcomes[:, indices == first]
         if own.size:
             values = own - outcomes
-            new = size[indices] == 0
-            if new.any():
+            new = powers[0, indices] == 0
+            if new.any():  # the median of a sample is the commonest value, if the values are tied
                 usual[indices[new]] = np.median(values[:: 1 + len(values) // 2000, new], axis=0)
+            least[indices] = np.minimum(least[indices], values.min(axis=0))
+            most[indices] = np.maximum(most[indices], values.max(axis=0))
             values -= usual[indices]
-            size[indices] += len(values)
-            total[indices] += values.sum(axis=0)
-            squares[indices] += np.einsum("ij,ij->j", values, values)
             differing[indices] += (np.abs(values) > ROUNDING * np.abs(own).max()).sum(axis=0)
-    offset = total / np.maximum(size, 1)
-    scatter = np.where(differing > 0, np.maximum(squares - total * offset, 0), 0)
-    return Moments(size, usual + offset, scatter, differing < DIFFERING)
+            squares = values * values
+            factors = (values, values), (squares, values), (squares, squares)
+            powers[0, indices] += len(values)
+            powers[1:, indices] += [values.sum(axis=0), *(np.einsum("ij,ij->j", *pair) for pair in factors)]
+    least, most = np.where(differing > 0, [least, most], usual)
+    return Moments.from_powers(usual, powers, least, most, differing < DIFFERING)

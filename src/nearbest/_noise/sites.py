@@ -68,7 +68,13 @@ def _binned(problem: Problem, sites: Sites) -> Sites:
     place = np.clip(np.bincount(member, streams.size * sites.place) / size, first, last)
     tied = (np.bincount(member, ~streams.tied) == 0) & (scatter == 0)
     points = problem.space.nearest(place / problem.space.span)
-    return Sites(points, place, first, last, (bins + 0.5) * width, Moments(size, mean, scatter, tied))
+    away = streams.mean - mean[member]
+    own = streams.kurtosis * streams.scatter**2 / streams.size
+    fourths = np.bincount(member, own + away**2 * (6 * streams.scatter + streams.size * away**2))
+    kurtosis = size * fourths / np.maximum(scatter**2, estimated.TINY)
+    extremes = np.minimum.reduceat(streams.least, starts), np.maximum.reduceat(streams.most, starts)
+    pooled = Moments(size, mean, scatter, np.full(len(size), np.nan), kurtosis, *extremes, tied)
+    return Sites(points, place, first, last, (bins + 0.5) * width, pooled)
 
 
 def nearby(sites: int) -> Array:

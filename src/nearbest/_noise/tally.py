@@ -1,34 +1,18 @@
 """Running totals of the outcomes that count, already multiplied by the problem's sign."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from nearbest._noise.moments import DIFFERING, Moments, Part, Shift, Stream
 from nearbest._problem.spaces import Array, Point
+
+__all__ = ["DIFFERING", "Moments", "Snapshot", "Tally"]
 
 FIRST_SNAPSHOT = 100
 SNAPSHOT_GROWTH = 1.25
-DIFFERING = 10  # outcomes are "tied" while fewer than this differ from the commonest value
-
-
-class Moments(NamedTuple):
-    """Several streams of values, side by side. `scatter` is the sum of squared deviations from the mean."""
-
-    size: Array
-    mean: Array
-    scatter: Array
-    tied: Array
-
-    def take(self, which: Array | slice | list[int]) -> "Moments":
-        return Moments(self.size[which], self.mean[which], self.scatter[which], self.tied[which])
-
-    @property
-    def variance(self) -> Array:
-        return np.asarray(self.scatter / np.maximum(self.size - 1, 1))
 
 
 class Snapshot(NamedTuple):
@@ -38,64 +22,8 @@ class Snapshot(NamedTuple):
     streams: Moments
 
 
-@dataclass(slots=True)
-class _Stream:
-    size: int = 0
-    origin: float = 0.0  # the first value. Far from 0, a running mean would round its own steps away.
-    offset: float = 0.0  # the mean, less the origin
-    scatter: float = 0.0
-    values: Counter[float] | None = None  # kept only while the stream is tied
-    last: float = math.nan
-    steps: int = 0
-    squared_steps: float = 0.0
-
-    def extend(self, values: Sequence[float]) -> None:
-        """Welford's update, one value at a time, so that how the values were grouped changes no bit."""
-        origin = self.origin = self.origin if self.size else values[0]
-        size, offset, scatter, last = self.size, self.offset, self.scatter, self.last
-        for value in values:
-            size += 1
-            change = value - origin - offset
-            offset += change / size
-            scatter += change * (value - origin - offset)
-            if last == last:
-                self.steps += 1
-                self.squared_steps += (value - last) ** 2
-            last = value
-        self.size, self.offset, self.scatter, self.last = size, offset, scatter, last
-        if self.values is not None:
-            self.values.update(values)
-            self._review_ties()
-
-    def merge(self, size: int, mean: float, scatter: float, differing: int | None) -> None:
-        self.origin = self.origin if self.size else mean
-        total, change = self.size + size, mean - self.origin - self.offset
-        self.scatter += scatter + change * change * self.size * size / total
-        self.offset += change * (size / total)
-        self.size, self.last = total, math.nan
-        if self.values is not None:
-            self.values.update(_likely_values(size, mean, scatter, differing))
-            self._review_ties()
-
-    def _review_ties(self) -> None:
-        if self.values and self.size - max(self.values.values()) >= DIFFERING:
-            self.values = None
-
-
-def _likely_values(size: int, mean: float, scatter: float, differing: int | None) -> dict[float, int]:
-    """A summary hides its ties, except where they are total or the values look like zeros and ones."""
-    if differing is not None:
-        return {mean: size - differing}
-    if scatter == 0:
-        return {mean: size}
-    ones = round(abs(mean) * size)
-    if math.isclose(scatter, ones * (1 - ones / size), rel_tol=1e-6):
-        return {math.copysign(1, mean): ones, 0.0: size - ones}
-    return {mean: 1}
-
-
 class Tally:
-    """Counts, means and scatter per point and, for paired trials, the blocks themselves."""
+    """The moments of each point's outcomes and, for paired trials, the blocks themselves."""
 
     def __init__(self) -> None:
         self.trials = 0
@@ -104,8 +32,9 @@ class Tally:
         self.block_log: list[tuple[tuple[Point, ...], Array]] = []  # in the order counted
         self._next_snapshot = math.inf
         self._last_point: Point | None = None
-        self._streams: dict[Point, _Stream] = {}
+        self._streams: dict[Point, Stream] = {}
         self._blocks: dict[tuple[Point, ...], list[Array]] = {}
+        self._shifts: list[Shift] = []
 
     @property
     def version(self) -> tuple[int, int]:
@@ -126,16 +55,40 @@ class Tally:
     def add(self, point: Point, values: Sequence[float]) -> None:
         """Outcomes in the order in which they were run."""
         if values:
-            self._stream(point).extend(values)
+            self._stream(point).extend(values, self._shifts)
             self.trials += len(values)
 
+    def add_part(self, point: Point, part: Part) -> None:
+        """Outcomes in no known order."""
+        self._stream(point).merge(part, self._shifts)
+        self.trials += part.size
+
     def add_summary(
-        self, point: Point, count: int, mean: float, variance: float | None, differing: int | None = None
+        self,
+        point: Point,
+        count: int,
+        mean: float,
+        variance: float | None,
+        differing: int | None = None,
+        cubes: float = math.nan,
+        fourths: float = math.nan,
+        least: float = math.nan,
+        most: float = math.nan,
     ) -> None:
-        """Outcomes in no known order. `differing`, if known, is how many differ from the commonest."""
-        scatter = math.nan if variance is None else variance * (count - 1)
-        self._stream(point).merge(count, mean, scatter, differing)
-        self.trials += count
+        """The rest is given where known: how many outcomes differ from the commonest, the sums of the
+        third and fourth powers of their deviations, and the two extremes.
+        """
+        if variance is not None and variance == variance:
+            part = Part.of_summary(count, mean, variance * (count - 1))
+        else:
+            part = Part(count, mean, 0.0, 0.0, 0.0, -math.inf, math.inf, {mean: 1}, scatter_known=count == 1)
+        if differing is not None:
+            part = part._replace(ties={mean: count - differing})
+        if fourths == fourths:
+            part = part._replace(cubes=cubes, fourths=fourths)
+        if least == least:
+            part = part._replace(least=least, most=most)
+        self.add_part(point, part)
 
     def add_blocks(self, points: Sequence[Point], outcomes: Array) -> None:
         """Complete blocks: a row of `outcomes` for each, and a column for each of `points`."""
@@ -150,14 +103,8 @@ class Tally:
         return sorted(self._streams)
 
     def moments(self, points: Iterable[Point]) -> Moments:
-        untried = _Stream(values=Counter())
-        streams = [self._streams.get(point, untried) for point in points]
-        return Moments(
-            np.array([stream.size for stream in streams], dtype=float),
-            np.array([stream.origin + stream.offset for stream in streams], dtype=float),
-            np.array([stream.scatter for stream in streams], dtype=float),
-            np.array([stream.values is not None for stream in streams], dtype=bool),
-        )
+        untried = Stream()
+        return Moments.of([self._streams.get(point, untried) for point in points])
 
     def blocks(self) -> list[tuple[tuple[Point, ...], Array]]:
         """The blocks, gathered by which points they hold."""
@@ -167,16 +114,30 @@ class Tally:
         return [(points, parts[0]) for points, parts in sorted(self._blocks.items())]
 
     def drift(self) -> float:
-        """The pooled lag-1 autocorrelation as a z-score: near 0 for independent outcomes."""
-        streams = [s for s in self._streams.values() if s.steps >= 2 and s.scatter > 0 and s.values is None]
-        correlated = sum(s.steps - s.squared_steps * (s.size - 1) / (2 * s.scatter) for s in streams)
+        """A z-score that is near 0 or below for independent outcomes: the larger of two."""
+        return max(self._autocorrelation(), self._shifting())
+
+    def _autocorrelation(self) -> float:
+        """Quick drift: the pooled lag-1 autocorrelation."""
+        streams = [
+            s for s in self._streams.values() if s.steps >= 2 and s.ties is None and s.moments()[2] > 0
+        ]
+        correlated = sum(s.steps - s.squared_steps * (s.size - 1) / (2 * s.moments()[2]) for s in streams)
         return correlated / math.sqrt(max(sum(s.steps for s in streams), 1))
 
-    def _stream(self, point: Point) -> _Stream:
+    def _shifting(self) -> float:
+        """Slow drift: the stretches' χ², made normal by Wilson and Hilferty's cube root."""
+        if not self._shifts:
+            return 0.0
+        ratio = math.fsum(shift.difference**2 / shift.variance for shift in self._shifts) / len(self._shifts)
+        spread = 2 / (9 * len(self._shifts))
+        return (math.cbrt(ratio) - 1 + spread) / math.sqrt(spread)
+
+    def _stream(self, point: Point) -> Stream:
         if point != self._last_point and self.trials >= self._next_snapshot:
             self.history.append(self.snapshot())
             self._next_snapshot = self.trials * SNAPSHOT_GROWTH
         self._last_point = point
         if point not in self._streams:
-            self._streams[point] = _Stream(values=Counter())
+            self._streams[point] = Stream()
         return self._streams[point]
