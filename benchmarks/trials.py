@@ -21,6 +21,8 @@ def gaussian(case, random):
         mean = case.mean(setting)
         if case.paired:
             return random.normal(mean, case.sigma, len(count))
+        if case.noise is None:  # the tails count
+            return random.normal(mean, case.sigma, count)
         variance = case.sigma**2 * random.chisquare(count - 1) / (count - 1) if count > 1 else 0.0
         return Summary(count, random.normal(mean, case.sigma / math.sqrt(count)), variance)
 
@@ -55,8 +57,7 @@ def simulated(model, case, random):
     def trial(setting, count):
         if case.paired:
             return model(setting, count)
-        outcomes = model(setting, random.integers(2**47, size=count))
-        return Summary(count, outcomes.mean(), outcomes.var(ddof=1) if count > 1 else 0.0)
+        return model(setting, random.integers(2**47, size=count))
 
     return trial
 

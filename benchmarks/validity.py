@@ -6,6 +6,7 @@ In every case the pick that is easiest to mistake for good enough is 1.001 toler
 import argparse
 import math
 
+import numpy as np
 from scipy.stats import binomtest
 
 from benchmarks.case import curve, options
@@ -115,6 +116,85 @@ def _curves():
         yield curve(name, slope, 1, draw=noisy(noise), noise=None, paired=True)
 
 
+def lognormal(sigma):
+    """Only the better end is skewed, so the differences within blocks are as well."""
+    mean, deviation = math.exp(sigma**2 / 2), math.sqrt(math.exp(sigma**2) * math.expm1(sigma**2))
+
+    def noise(random, along, count):
+        tail = (random.lognormal(0, sigma, count) - mean) / deviation
+        return tail if along > 0.75 else random.normal(0, 0.01, count)
+
+    return noise
+
+
+def stalls(chance, size=lambda random, count: random.exponential(1, count)):
+    """Setting 0 stalls, which adds 10 to its mean. All jitter by 1."""
+
+    def noise(random, along, count):
+        stall = (random.random(count) < chance) * size(random, count) * 10 / chance - 10
+        return random.normal(size=count) + stall * (along == 0)
+
+    return noise
+
+
+def baskets(case, random):
+    """One visitor in a hundred buys."""
+
+    def trial(setting, count):
+        count = len(count) if case.paired else count
+        spent = random.lognormal(-0.5, 1, count) * 100 * case.mean(setting)
+        return (random.random(count) < 0.01) * spent
+
+    return trial
+
+
+def jackpot(random, along, count):
+    """The better setting gives 30 with chance 2%, and otherwise 0. The other is steady."""
+    return 30 * (random.random(count) < 0.02) - 0.6 if along else random.normal(0, 0.1, count)
+
+
+def walking(step):
+    """A level that walks by `step` a trial, whichever setting is run."""
+
+    def draw(case, random):
+        level = np.zeros(1)
+
+        def trial(setting, seeds):
+            path = level[0] + np.cumsum(random.normal(0, step, len(seeds)))
+            level[0] = path[-1]
+            return case.mean(setting) + path + random.normal(0, case.sigma, len(seeds))
+
+        return trial
+
+    return draw
+
+
+def timing(name, means, noise, **keywords):
+    """A list to minimize within 5%, with the noise estimated."""
+    case = options(name, means, draw=noisy(noise), noise=None, within="5%", **keywords)
+    return case.but(direction="minimize", best=min(means))
+
+
+def _tails():
+    for paired in (False, True):
+        default, suffix = {"noise": None, "paired": paired}, ", paired" * paired
+        for sigma in (1, 1.5):
+            name = f"two, estimated, lognormal {sigma}{suffix}"
+            yield options(name, [0, LEAD], draw=noisy(lognormal(sigma)), **default)
+        yield timing(f"two, stalls{suffix}", [110, 104.7], stalls(0.05), rarest=0.05, paired=paired)
+        yield options(f"two, revenue{suffix}", [0.5, 1], draw=baskets, within=0.49, **default)
+        yield options(f"two, jackpot{suffix}", [0.3, 0.6], draw=noisy(jackpot), within=0.29, **default)
+    fixed = stalls(0.05, lambda random, count: 1)
+    yield timing("two, stalls of one size, paired", [110, 104.7], fixed, rarest=0.05, paired=True)
+    yield options("two, revenue, rarest", [0.5, 1], draw=baskets, within=0.49, noise=None, rarest=0.01)
+    for step in (0.02, 0.2):
+        name = f"two, batched blocks, level walks by {step}"
+        yield options(name, [0, LEAD], draw=walking(step), paired=True, max_trials=20_000)
+    for paired in (False, True):
+        name = "slope, estimated, lognormal 1.5" + ", paired" * paired
+        yield curve(name, lambda x: 2 * LEAD * x, 1, draw=noisy(lognormal(1.5)), noise=None, paired=paired)
+
+
 def _drifting():
     """Real timings as the noise. Absent where the data are."""
     for case in DRIFTING:
@@ -128,7 +208,7 @@ def _drifting():
             yield case.but(name="two, drift, paired")
 
 
-HARDEST = {case.name: case for case in (*_pairs(), *_curves(), *_drifting())}
+HARDEST = {case.name: case for case in (*_pairs(), *_curves(), *_tails(), *_drifting())}
 
 
 def main():

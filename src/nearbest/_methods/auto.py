@@ -119,7 +119,8 @@ class Auto:
         return None if standing is None else FieldSearch(standing)
 
     def _drift(self) -> float:
-        return 0.0 if self._problem.paired else self._tally.drift()
+        """Blocks cancel drift, unless each setting runs all its seeds in a row."""
+        return 0.0 if self._problem.paired and not self._problem.batched else self._tally.drift()
 
     def _unsurveyed(self) -> list[Point]:
         """The settings that get a trial before the search begins: all options, or a grid along a knob."""

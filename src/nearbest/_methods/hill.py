@@ -8,7 +8,6 @@ from scipy.optimize import isotonic_regression
 
 from nearbest._methods import pairs
 from nearbest._methods.protocol import Order
-from nearbest._noise import estimated
 from nearbest._noise.contest import Test
 from nearbest._problem.spaces import MOST_OPTIONS, Array, Point
 from nearbest._shapes.unimodal import WITNESS_SHARE, Unimodal
@@ -77,7 +76,10 @@ def _plan_side(standing: Unimodal, outward: Array, end: int) -> tuple[list[int],
 
     def cost(proof: Test, distance: Array, bar: float) -> Array:
         total = variance * bar / np.maximum(distance, error / 3) ** 2
-        total = np.maximum(total if standing.problem.noise else estimated.size_worth(total), proof.fewest)
+        total = np.maximum(
+            total if standing.problem.noise else pairs.caution(standing).size_worth(total, proof.excess),
+            proof.fewest,
+        )
         return np.where(proof.cleared, 0, np.maximum(total - proof.size, total / 10))
 
     bar = standing.bar + 2

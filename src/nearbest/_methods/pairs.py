@@ -20,10 +20,18 @@ KNOWN = 3  # with the best mean known, the leader's trials for each of its rival
 MARGIN = 0.1  # log evidence aimed for beyond the bar
 
 
+def caution(standing: Unordered) -> estimated.Caution:
+    return estimated.Caution.of(standing.problem, standing.contest.field)
+
+
 def pace(standing: Unordered, test: Test) -> Array:
     """The log evidence that one more trial of each rival should bring."""
     size = np.maximum(test.size, 1)
-    error = np.sqrt(test.variance / size) / (1 if standing.problem.noise else 1 + estimated.CAUTION / size)
+    error = np.sqrt(
+        test.variance
+        / size
+        / (1 if standing.problem.noise else caution(standing).inflation(size, test.excess))
+    )
     distance = np.maximum(np.maximum(test.distance, standing.yardstick.likely), error / 2)
     return np.asarray(np.clip(distance / np.sqrt(2 * test.variance), 1e-9, 1e3) ** 2)
 
@@ -33,7 +41,12 @@ def needs(standing: Unordered, test: Test) -> Array:
     more = np.maximum(test.lacking + MARGIN, 0) / pace(standing, test)
     if standing.problem.noise is None:
         size = np.maximum(test.size, 1)  # the caution fades as the trials grow
-        more = estimated.size_worth(estimated.worth(size) * (1 + more / size)) - size
+        more = (
+            caution(standing).size_worth(
+                (size + more) / caution(standing).inflation(size, test.excess), test.excess
+            )
+            - size
+        )
     return np.where(test.cleared, 0, np.maximum(np.maximum(np.ceil(more), test.fewest - test.size), 1))
 
 
@@ -125,7 +138,7 @@ def _for_leader(standing: Unordered, contest: Independent, rivals: Array, extra:
     size[rivals] += extra
     weights = np.full(len(size), CLEARED)
     weights[rivals], weights[leader] = 1, 0
-    own = contest.variance[leader]
+    own = contest.own_variance[leader]
     balanced = math.sqrt(weights @ (size**2 * (own / np.maximum(contest.variance, own / 1e12))))
     wanted = min(balanced - size[leader], math.ceil(LEADER_STEP * size[leader]))
     return float(max(wanted, min(contest.fewest[leader] - size[leader], size[leader])))

@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import lambertw
 
 from nearbest._noise.blocks import differences, indexed_blocks
+from nearbest._noise.estimated import excess, shared_outlier
 from nearbest._noise.models import difference_evidence, stream_evidence, tolerance_scale
 from nearbest._noise.split import Side, split
 from nearbest._noise.tally import Moments, Tally
@@ -33,6 +34,7 @@ class Test(NamedTuple):
     variance: Array  # of the distance, times `size`
     size: Array  # the rival's trials that count
     fewest: Array  # the least `size` that gives evidence
+    excess: Array  # kurtosis
 
     def take(self, which: Array) -> "Test":
         return Test(*(column[which] for column in self))
@@ -86,17 +88,21 @@ class Independent(Contest):
         super().__init__(problem, tally, points, weight, field)
         # The leader is run about √field times as often as a rival, and so covers less of the distance.
         share = 1 / (1 + math.sqrt(field))
-        self._rising = stream_evidence(problem, 1.4 * REACH * share, self.scale, field)
-        self._falling = stream_evidence(problem, REACH * (1 - share), self.scale, field)
+        low, high = (
+            shared_outlier(self.streams, side, self.scale) if problem.noise is None else 0 for side in (1, -1)
+        )
+        self._rising = stream_evidence(problem, 1.4 * REACH * share, self.scale, field, low)
+        self._falling = stream_evidence(problem, REACH * (1 - share), self.scale, field, high)
         self._idle = IDLE_LEADER * (field / (field + 1)) ** 2
         self.mean = self.streams.mean
-        self.variance = self._falling.variance(self.streams)
+        self.variance = self._falling.variance(self.streams, -1)
+        self.own_variance = self._rising.variance(self.streams, 1)
         self.fewest = self._falling.fewest(self.streams)
         self.error = np.sqrt(self._plain_variance(self.streams, self.variance) / self.streams.size)
 
     def _test(self, leader: int, rivals: Array, shift: Array, bar: float, peak: float | None) -> Test:
         own, others = self.streams.take([leader]), self.streams.take(rivals)
-        errors = np.sqrt(self.variance[[leader, *rivals]] / self.streams.size[[leader, *rivals]])
+        errors = np.sqrt(np.append(self.own_variance[leader] / own.size, self.variance[rivals] / others.size))
         multiplies = self._rising.multiplies
         idle, idle_rival = (self._idle, IDLE_RIVAL) if multiplies else (1.0, 1.0)
 
@@ -111,7 +117,7 @@ class Independent(Contest):
         if not multiplies:
             bar = _bar_for_two_p_values(bar - math.log(self.weight))
         distance = own.mean - others.mean + shift
-        variance = self.variance[rivals] + self.variance[leader] * np.minimum(others.size / own.size, 1)
+        variance = self.variance[rivals] + self.own_variance[leader] * np.minimum(others.size / own.size, 1)
         sides = Side(rises, math.log(idle), errors[:1]), Side(falls, math.log(idle_rival), errors[1:])
         least, proved = split(*sides, distance, bar, convex=multiplies)
         if peak is not None:
@@ -122,7 +128,15 @@ class Independent(Contest):
             pinned += np.minimum(falls(everyone, (peak - others.mean)[:, None]), 0)
             least, proved = np.maximum(least, pinned[:, 0]), proved | (pinned[:, 0] >= bar)
         enough = (others.size >= self.fewest[rivals]) & (own.size >= self.fewest[leader])
-        return Test(proved & enough, bar - least, distance, variance, others.size, self.fewest[rivals])
+        return Test(
+            proved & enough,
+            bar - least,
+            distance,
+            variance,
+            others.size,
+            self.fewest[rivals],
+            excess(others, -1),
+        )
 
 
 class Blocked(Contest):
@@ -139,7 +153,7 @@ class Blocked(Contest):
         anchor = int(np.lexsort((-self.streams.mean, -self.streams.size))[0])
         below = self._from(anchor)
         self.mean = np.where(below.size > 0, self.streams.mean[anchor] - below.mean, self.streams.mean)
-        variance = self._plain_variance(below, self._evidence.variance(below))
+        variance = self._plain_variance(below, self._evidence.variance(below, 1))
         self.error = np.sqrt(variance / np.maximum(below.size, 1) / 2)
 
     def _from(self, leader: int) -> Moments:
@@ -152,7 +166,15 @@ class Blocked(Contest):
         distance, fewest = streams.mean + shift, self._evidence.fewest(streams)
         lacking = bar - math.log(self.weight) - self._evidence.against(streams, distance[:, None], 1)[:, 0]
         cleared = (lacking <= 0) & (streams.size >= fewest)
-        return Test(cleared, lacking, distance, self._evidence.variance(streams), streams.size, fewest)
+        return Test(
+            cleared,
+            lacking,
+            distance,
+            self._evidence.variance(streams, 1),
+            streams.size,
+            fewest,
+            excess(streams, 1),
+        )
 
 
 def _hedge(evidence: Array, weight: float, idle: float) -> Array:

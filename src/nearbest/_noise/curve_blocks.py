@@ -20,14 +20,14 @@ CONDITION = 1e-10
 
 
 def blocked_curve(
-    problem: Problem, tally: Tally, sites: Sites, caution: float = 0
+    problem: Problem, tally: Tally, sites: Sites, cautious: bool = False
 ) -> tuple[Array, Array, Sites]:
     """The means, their covariance and their sites. The most tried site's mean is taken as exact."""
     sites = _connected(tally, sites)
     groups = [group for group in indexed_blocks(tally, sites.points.tolist()) if len(group[0]) > 1]
     if problem.sigma is not None:
         return *_declared(sites, groups, problem.sigma), sites
-    return *_estimated(problem, sites, groups, caution), sites
+    return *_estimated(problem, sites, groups, cautious), sites
 
 
 def blocked_evidence(problem: Problem, tally: Tally, sites: Sites) -> CurveEvidence | None:
@@ -37,7 +37,7 @@ def blocked_evidence(problem: Problem, tally: Tally, sites: Sites) -> CurveEvide
         sites = sites.take(sites.streams.size >= _fewest(problem, tally, sites))
     if len(sites.place) < 2:
         return None
-    mean, covariance, sites = blocked_curve(problem, tally, sites, estimated.caution(problem))
+    mean, covariance, sites = blocked_curve(problem, tally, sites, cautious=True)
     if len(mean) < (2 if problem.sigma is None else every):  # the exact mixture must cover every outcome
         return None
     # The differences from the first site say all that the blocks do.
@@ -95,7 +95,7 @@ def _declared(sites: Sites, groups: Groups, sigma: float) -> tuple[Array, Array]
     return anchored(sites, information, score)
 
 
-def _estimated(problem: Problem, sites: Sites, groups: Groups, caution: float) -> tuple[Array, Array]:
+def _estimated(problem: Problem, sites: Sites, groups: Groups, cautious: bool) -> tuple[Array, Array]:
     """Weigh the steps between neighbours in each block, and take the covariance from the residuals."""
     size, count = sites.streams.size, len(sites.place)
     floor = least_variance(problem, sites.streams, size)
@@ -115,7 +115,10 @@ def _estimated(problem: Problem, sites: Sites, groups: Groups, caution: float) -
     for design, steps, weights in parts:
         pulls = ((steps - design @ (inverse @ score)) * weights) @ design @ inverse
         scatter += pulls.T @ pulls
-    factor = (1 + caution / size) ** 2
+    factor = np.ones(count)
+    if cautious:
+        excess = estimated.excess(differences(groups, int(np.argmax(size)), count))
+        factor = estimated.curve_inflation(problem, size, np.where(excess > 0, excess, np.median(excess)))
     # All sites get the least inflation. Those with fewer blocks get the rest as further noise of their own.
     extra = np.sqrt(factor - factor.min())
     covariance = scatter * (factor.min() + np.outer(extra, extra))

@@ -85,7 +85,12 @@ class Yardstick:
         mean, size = float(pick.mean[0]), float(pick.size[0])
         if problem.noise is None:
             # An error in the level changes the tolerance only in proportion, so a plain bound serves.
-            radius = 3 * math.sqrt(pick.variance[0] / size) if size >= 10 else math.inf
+            radius = (
+                (0.55 + math.sqrt(-2 * math.log(max(problem.delta, 1e-300))))
+                * math.sqrt(pick.variance[0] / size)
+                if size >= 10
+                else math.inf
+            )
             return cls.from_bounds(problem, mean, mean - radius, mean + radius, size)
         low, high = mean_bounds(problem, pick, error)
         return cls.from_bounds(problem, mean, float(low[0]), float(high[0]), size)

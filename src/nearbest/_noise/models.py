@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from nearbest._noise.bets import ANY_SIZE, Bets, around, between, in_deviations
+from nearbest._noise.estimated import Caution
 from nearbest._noise.streams import (
     BernoulliTilt,
     BoundedDifference,
@@ -37,7 +38,9 @@ def tolerance_scale(problem: Problem, streams: Moments) -> float:
     return problem.tuning.size * (level if problem.tuning.relative else 1)
 
 
-def stream_evidence(problem: Problem, reach: float | None, scale: float, rivals: int) -> Evidence:
+def stream_evidence(
+    problem: Problem, reach: float | None, scale: float, rivals: int, outlier: float = 0.0
+) -> Evidence:
     """Evidence on one setting's mean, sized for a distance of `reach` tolerances (None: any distance).
 
     `scale` is the tolerance in the outcome's unit as the data suggest it. Only estimated noise, which
@@ -57,8 +60,8 @@ def stream_evidence(problem: Problem, reach: float | None, scale: float, rivals:
     if isinstance(problem.noise, Normal):
         return Student(_EFFECTS)
     if reach is None or not scale:
-        return EstimatedSigma(problem, 0.0, rivals, ANY_SIZE)
-    return EstimatedSigma(problem, scale, rivals, around(reach))
+        return EstimatedSigma(Caution.of(problem, rivals), 0.0, ANY_SIZE, outlier)
+    return EstimatedSigma(Caution.of(problem, rivals), scale, around(reach), outlier)
 
 
 def difference_evidence(problem: Problem, reach: float, scale: float, rivals: int) -> Evidence:

@@ -120,13 +120,14 @@ def believed_noise(problem: Problem, sites: Sites, variance: Array) -> tuple[Sit
     streams, weights = sites.streams, nearby(len(variance))
     if isinstance(problem.noise, Normal):
         scatter, support = (weights @ part for part in _scatter(sites))
-        variance = variance * (1 + estimated.NORMAL_CAUTION / np.maximum(support, 1)) ** 2
+        variance = variance * estimated.curve_inflation(problem, support, 0)
         believed = support >= estimated.fewest_if_normal(scatter - (1e-14 * np.abs(streams.mean).max()) ** 2)
     else:
         support = weights @ streams.size
         varied = weights @ np.where(streams.tied, (streams.scatter > 0) | (streams.size == 1), streams.size)
-        variance = estimated.inflate(variance, support, 0)
-        believed = support >= estimated.fewest(problem, varied < DIFFERING, 2)
+        excess = weights @ (streams.size * estimated.excess(streams)) / support
+        variance = variance * estimated.curve_inflation(problem, support, excess)
+        believed = support >= estimated.Caution.of(problem, 2).fewest(varied < DIFFERING)
     return sites.take(believed), variance[believed]
 
 

@@ -13,7 +13,6 @@ from scipy.special import stdtr
 from nearbest._noise import estimated
 from nearbest._noise.bets import ANY_SIZE, Bets, coarse_share, log_mean
 from nearbest._noise.tally import Moments
-from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array
 
 
@@ -29,7 +28,7 @@ class Evidence(ABC):
         """
 
     @abstractmethod
-    def variance(self, streams: Moments) -> Array:
+    def variance(self, streams: Moments, side: int) -> Array:
         """The variance per value that the evidence in effect assumes. For planning only."""
 
     def fewest(self, streams: Moments) -> Array:
@@ -38,7 +37,9 @@ class Evidence(ABC):
 
     def radius(self, streams: Moments, bar: float, side: int) -> Array:
         """A distance at which the evidence has reached `bar`, to within 0.1% of the least; `inf` if none."""
-        error = np.sqrt(np.maximum(self.variance(streams), estimated.TINY) / np.maximum(streams.size, 1))
+        error = np.sqrt(
+            np.maximum(self.variance(streams, side), estimated.TINY) / np.maximum(streams.size, 1)
+        )
         low, high = np.zeros(len(error)), np.full(len(error), 16.0)  # log of distance over error
 
         def reached(power: Array) -> Array:
@@ -68,7 +69,7 @@ class KnownSigma(Evidence):
     def against(self, streams: Moments, distance: Array, side: int) -> Array:
         return _gaussian(streams.size, distance / self.sigma, self.bets)
 
-    def variance(self, streams: Moments) -> Array:
+    def variance(self, streams: Moments, side: int) -> Array:
         return np.full(len(streams.size), self.sigma**2)
 
 
@@ -76,13 +77,13 @@ class KnownSigma(Evidence):
 class EstimatedSigma(Evidence):
     """As `KnownSigma`, with a cautious variance. Bets are in units of tolerance/σ², or of 1/σ at 0."""
 
-    problem: Problem
+    caution: estimated.Caution
     tolerance: float
-    rivals: int
     bets: Bets
+    outlier: float = 0.0
 
     def against(self, streams: Moments, distance: Array, side: int) -> Array:
-        sigma = np.sqrt(self.variance(streams))
+        sigma = np.sqrt(self.variance(streams, side))
         standardized = distance / sigma[:, None]
         if not self.tolerance:
             return _gaussian(streams.size, standardized, self.bets)
@@ -93,11 +94,11 @@ class EstimatedSigma(Evidence):
         far = _gaussian(streams.size, standardized, ANY_SIZE) + np.log(share + estimated.TINY)
         return np.asarray(np.logaddexp(near + np.log1p(-share), far))
 
-    def variance(self, streams: Moments) -> Array:
-        return estimated.cautious_variance(streams, self.tolerance)
+    def variance(self, streams: Moments, side: int) -> Array:
+        return self.caution.variance(streams, side, self.tolerance, self.outlier)
 
     def fewest(self, streams: Moments) -> Array:
-        return estimated.fewest(self.problem, streams.tied, self.rivals)
+        return self.caution.fewest(streams.tied)
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ class BernoulliTilt(Evidence):
         cost = np.log1p(inside * growth) + (proposed - inside) * growth / (1 + inside * growth)
         return log_mean(streams.size[:, None, None] * (self.bets.sizes * share[..., None] - cost), self.bets)
 
-    def variance(self, streams: Moments) -> Array:
+    def variance(self, streams: Moments, side: int) -> Array:
         share = (np.clip((streams.mean - self.low) / self.width, 0, 1) * streams.size + 1) / (
             streams.size + 2
         )
@@ -143,7 +144,7 @@ class BoundedDifference(Evidence):
         price = (-np.log1p(-risk) - risk) / (self.width * (1 + gain)) ** 2
         return log_mean(size * np.log1p(bet * gain) - price * streams.scatter[:, None, None], self.bets)
 
-    def variance(self, streams: Moments) -> Array:
+    def variance(self, streams: Moments, side: int) -> Array:
         return np.asarray((streams.scatter + self.width**2) / (streams.size + 1))
 
 
@@ -156,7 +157,7 @@ class Student(Evidence):
 
     def against(self, streams: Moments, distance: Array, side: int) -> Array:
         size = np.maximum(streams.size, 1)[:, None, None]
-        t = (distance / np.sqrt(self.variance(streams))[:, None])[..., None]
+        t = (distance / np.sqrt(self.variance(streams, side))[:, None])[..., None]
         t = np.clip(t, -1e8, 1e8)
         spread = size * self.bets.sizes**2
         # With r the sum over its root mean square and ρ = spread / (1 + spread), this is 1 − ρr²/n.
@@ -167,7 +168,7 @@ class Student(Evidence):
         )
         return log_mean(np.log(one_sided) - size / 2 * np.log(rest) - np.log1p(spread) / 2, self.bets)
 
-    def variance(self, streams: Moments) -> Array:
+    def variance(self, streams: Moments, side: int) -> Array:
         # Equal values leave only rounding error as their scale.
         return np.maximum(np.maximum(streams.variance, (1e-15 * streams.mean) ** 2), estimated.TINY)
 

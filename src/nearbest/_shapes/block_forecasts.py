@@ -104,7 +104,7 @@ def _term(problem: Problem, past: Blocks, points: tuple[Point, ...], outcomes: A
     known = _precedent(problem, past, points)
     if known is None:
         return None
-    kept, earlier = known
+    kept, earlier, excess = known
     count, width = earlier.shape
     tolerance = problem.tuning.size * (abs(earlier.mean()) if problem.tuning.relative else 1)
     steps, design = np.diff(earlier), np.diff(np.eye(width), axis=0)
@@ -123,7 +123,7 @@ def _term(problem: Problem, past: Blocks, points: tuple[Point, ...], outcomes: A
     guess, doubt = design @ fit, np.diag(spread).mean() / count
     needed = tolerance + top_step(problem.space, np.array(kept), fit)
     trust = np.clip(1 / (1 + DOUBT * doubt / max(needed**2, doubt / 4)), LEAST_TRUST, MOST_TRUST)
-    precision = np.linalg.inv(covariance) / (1 + estimated.caution(problem) / count) ** 2
+    precision = np.linalg.inv(covariance) / estimated.curve_inflation(problem, np.array(count), excess)
     seen = np.diff(outcomes[:, [points.index(point) for point in kept]])
     mean, weighed = seen.mean(axis=0), len(seen) * trust * precision
     return Term(
@@ -136,7 +136,9 @@ def _term(problem: Problem, past: Blocks, points: tuple[Point, ...], outcomes: A
     )
 
 
-def _precedent(problem: Problem, past: Blocks, points: tuple[Point, ...]) -> tuple[list[Point], Array] | None:
+def _precedent(
+    problem: Problem, past: Blocks, points: tuple[Point, ...]
+) -> tuple[list[Point], Array, float] | None:
     """As many of `points` as have had enough blocks all together, and those blocks' outcomes."""
     patterns = list(past)
     held = np.array([[point in members for point in points] for members in patterns], dtype=bool).reshape(
@@ -144,7 +146,7 @@ def _precedent(problem: Problem, past: Blocks, points: tuple[Point, ...]) -> tup
     )
     sizes = np.array([len(past[members]) for members in patterns], dtype=int)
     order = np.argsort(-(sizes @ held), kind="stable").tolist()
-    least = estimated.NORMAL_LEAST if problem.noise else estimated.fewest(problem, np.array(False), 2)
+    least = estimated.NORMAL_LEAST if problem.noise else estimated.Caution.of(problem, 2).least
     chosen: list[int] = []
     usable = np.ones(len(patterns), dtype=bool)
     for index in order:
@@ -164,4 +166,8 @@ def _precedent(problem: Problem, past: Blocks, points: tuple[Point, ...]) -> tup
         ]
     )
     apart = differences([(np.arange(len(kept)), earlier)], 0, len(kept)).take(slice(1, None))
-    return (kept, earlier) if len(earlier) >= estimated.fewest_on_curve(problem, apart).max() else None
+    return (
+        (kept, earlier, float(estimated.excess(apart).mean()))
+        if len(earlier) >= estimated.fewest_on_curve(problem, apart).max()
+        else None
+    )

@@ -15,8 +15,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from nearbest._methods.protocol import Method
+from nearbest._noise import moments
 from nearbest._noise.tally import Tally
 from nearbest._problem.outcomes import Outcomes, Summary
+from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Point
 
 Part: TypeAlias = "array[float] | Summary"
@@ -49,7 +51,7 @@ class Single:
     def put(self, place: int, outcomes: Outcomes) -> None:
         self._parts[place] = outcomes if isinstance(outcomes, Summary) else array("d", outcomes)
 
-    def count(self, limit: int, sign: int, tally: Tally, method: Method) -> None:
+    def count(self, limit: int, problem: Problem, tally: Tally, method: Method) -> None:
         """Count what lies before `limit`, where nothing is unanswered."""
         parts: list[Part] = []
         while (room := limit - self.counted) > 0 and (part := self._parts.get(self.counted)) is not None:
@@ -61,7 +63,7 @@ class Single:
             del self._parts[self.counted]
             parts.append(part)
             self.counted += min(size, room)
-        _count_parts(self._point, parts, sign, tally, method)
+        _count_parts(self._point, parts, problem, tally, method)
         if limit >= self.stop:
             self.counted = self.stop  # the rest was dropped when the setting was excluded
 
@@ -101,7 +103,7 @@ class Blocks:
         index = place - self.start
         self._values[index : index + len(outcomes)] = array("d", outcomes)
 
-    def count(self, limit: int, sign: int, tally: Tally, method: Method) -> None:
+    def count(self, limit: int, problem: Problem, tally: Tally, method: Method) -> None:
         """Count the blocks that lie wholly before `limit`. They lack only the settings since excluded."""
         width = len(self._points)
         low, high = ((place - self.start) // self._row for place in (self.counted, min(limit, self.stop)))
@@ -113,7 +115,9 @@ class Blocks:
         missing = np.isnan(blocks)
         for alike in np.split(blocks, np.flatnonzero(np.diff(missing, axis=0).any(axis=1)) + 1):
             if present := np.flatnonzero(~np.isnan(alike[0])).tolist():
-                tally.add_blocks([self._points[column] for column in present], sign * alike[:, present])
+                tally.add_blocks(
+                    [self._points[column] for column in present], problem.sign * alike[:, present]
+                )
         self.counted = self.start + high * self._row
 
 
@@ -130,15 +134,41 @@ def batches_of(facts: Mapping[str, Any], first: int, start: int) -> list[Batch]:
     return batches
 
 
-def _count_parts(point: Point, parts: list[Part], sign: int, tally: Tally, method: Method) -> None:
+def _count_parts(point: Point, parts: list[Part], problem: Problem, tally: Tally, method: Method) -> None:
     """Pass a point's outcomes to the tally, and then to the method."""
     for summaries, alike in groupby(parts, lambda part: isinstance(part, Summary)):
         run: Any = alike
         if summaries:
             for summary in run:
-                tally.add_summary(point, summary.count, sign * summary.mean, summary.variance)
-                method.observe(point, summary.count, sign * summary.mean)
+                count_unordered(point, summary, problem, tally, method)
         else:
+            sign = problem.sign
             values = [sign * value for part in run for value in part]
             tally.add(point, values)
             method.observe(point, len(values), sum(values) / len(values))
+
+
+def count_unordered(point: Point, outcomes: Outcomes, problem: Problem, tally: Tally, method: Method) -> None:
+    """A summary with no variance gets the largest that the declared noise allows."""
+    sign = problem.sign
+    if isinstance(outcomes, list):
+        lone = len(outcomes) == 1
+        part = (
+            moments.Part.of_summary(1, sign * outcomes[0], 0)
+            if lone
+            else moments.Part.of_values(sign * np.array(outcomes))
+        )
+    elif outcomes.variance is not None:
+        part = moments.Part.of_summary(
+            outcomes.count, sign * outcomes.mean, outcomes.variance * (outcomes.count - 1)
+        )
+    elif limits := problem.limits:
+        variance = (outcomes.mean - limits[0]) * (limits[1] - outcomes.mean)
+        part = moments.Part.of_summary(outcomes.count, sign * outcomes.mean, variance * outcomes.count)
+    else:
+        scatter = (problem.sigma or 0) ** 2 * (outcomes.count - 1)
+        part = moments.Part.of_summary(outcomes.count, sign * outcomes.mean, scatter)._replace(
+            scatter_known=False
+        )
+    tally.add_part(point, part)
+    method.observe(point, part.size, part.mean)

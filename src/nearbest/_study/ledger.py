@@ -13,8 +13,9 @@ from nearbest._methods.protocol import Method
 from nearbest._noise.tally import Tally
 from nearbest._problem.errors import UsageError
 from nearbest._problem.outcomes import Outcomes, count_of
+from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Point
-from nearbest._study.batches import Batch, batches_of
+from nearbest._study.batches import Batch, batches_of, count_unordered
 from nearbest._study.gaps import Gaps
 
 
@@ -32,13 +33,13 @@ class Span(NamedTuple):
 class Ledger:
     """Nothing reaches the tally until `count` is called, and then nothing from `horizon` on."""
 
-    def __init__(self, sign: int, tally: Tally, method: Method) -> None:
+    def __init__(self, problem: Problem, tally: Tally, method: Method) -> None:
         self.requests = 0  # ids run from 1 to this
         self.asked = 0  # places run from 0 to just below this
         self.trials = 0
         self.dropped: Counter[int] = Counter()  # by request, the trials that an exclusion made needless
         self.horizon: int | None = None
-        self._sink = sign, tally, method
+        self._sink = problem, tally, method
         self._waiting = False  # whether `count` may have something to do
         self._gaps = Gaps()
         self._batches: list[Batch] = []  # those not yet counted in full, with their first ids and places
@@ -134,15 +135,13 @@ class Ledger:
             self._put(batch, start, [value for _, _, value in told[index:end]])
             index = end
 
-    def add(self, parts: Iterable[tuple[Point, int, float, float | None]]) -> None:
-        """Outcomes that nobody asked for count at once. Their order may be any, so it is no sign of drift."""
+    def add(self, parts: Iterable[tuple[Point, Outcomes]]) -> None:
+        """Outcomes that nobody asked for count at once. Those that come together may be in any order."""
         if self._waiting:
             self.count()
-        sign, tally, method = self._sink
-        for point, count, mean, variance in parts:
-            tally.add_summary(point, count, sign * mean, variance)
-            method.observe(point, count, sign * mean)
-            self.trials += count
+        for point, outcomes in parts:
+            count_unordered(point, outcomes, *self._sink)
+            self.trials += count_of(outcomes)
 
     def exclude(self, point: Point) -> None:
         """Drop the point's unanswered trials."""

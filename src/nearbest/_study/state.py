@@ -4,12 +4,10 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
 from nearbest._methods.registry import make_method
-from nearbest._noise.tally import DIFFERING, Tally
+from nearbest._noise.tally import Tally
 from nearbest._problem.budget import Budget
-from nearbest._problem.outcomes import Outcomes, Summary
+from nearbest._problem.outcomes import Summary
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Point
 from nearbest._problem.tolerance import Tolerance
@@ -48,7 +46,7 @@ class State:
         self.problem, self.seed, self.terms = replace(problem, tolerance=terms.within), seed, terms
         self.tally = Tally()
         self.method = make_method(self.problem, self.tally)
-        self.ledger = Ledger(problem.sign, self.tally, self.method)
+        self.ledger = Ledger(self.problem, self.tally, self.method)
         self.failures = 0
         self.stopped: Reason | None = None  # why the last run ended, if nothing has happened since
         self.sheets: list[dict[str, Any]] = []
@@ -65,7 +63,7 @@ class State:
             self.ledger.enter(facts)
             self._blocks += sum(len(order.get("seeds", ())) for order in facts["orders"])
         elif kind == "add":
-            self.ledger.add((facts["point"], *part) for part in _unordered(event.outcomes))
+            self.ledger.add([(facts["point"], event.outcomes)])
         elif kind == "fail":
             self._fail(request, trial, **facts)
         elif kind == "drop":
@@ -86,7 +84,7 @@ class State:
         if run.kind == "tell":
             self.ledger.tell_lone(run.rows)
         else:
-            self.ledger.add((point, 1, outcome, 0.0) for point, outcome in run.rows)
+            self.ledger.add((point, [outcome]) for point, outcome in run.rows)
         self.stopped = None
 
     @property
@@ -175,17 +173,3 @@ class State:
         if self._left_out and not failed:
             found.append(f"{counted(self._left_out, 'trial')} failed earlier. The means leave failures out.")
         return found
-
-
-def _unordered(outcomes: Outcomes) -> list[tuple[int, float, float | None]]:
-    """Counts, means and variances. The commonest values stand alone, so that the tally sees any ties."""
-    if isinstance(outcomes, Summary):
-        return [(outcomes.count, outcomes.mean, outcomes.variance)]
-    if len(outcomes) == 1:
-        return [(1, outcomes[0], 0.0)]
-    values, counts = np.unique(outcomes, return_counts=True)
-    common, rare = np.split(np.argsort(-counts, kind="stable"), [DIFFERING + 1])
-    parts = [(int(counts[index]), float(values[index]), 0.0) for index in common]
-    if len(rest := np.repeat(values[rare], counts[rare])):
-        parts.append((len(rest), float(rest.mean()), float(rest.var(ddof=int(len(rest) > 1)))))
-    return [*parts]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nearbest._noise.estimated import CAUTION, LEAST
+from nearbest._noise.estimated import Caution
 from nearbest._problem.assumptions import Bounded, Curved, Normal, SubGaussian
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array
@@ -112,10 +112,8 @@ def _allow_for_noise(problem: Problem, each: Array) -> float:
         return float(np.sum(each + 1))
     if isinstance(problem.noise, Normal):
         return float(np.sum(1.8 * each + 8))
-    needed = each
-    for _ in range(20):  # the variance is inflated by (1 + CAUTION / n)², so n solves a cubic
-        needed = np.cbrt(each * (needed + CAUTION)) * np.cbrt(needed + CAUTION)
-    return float(np.sum(np.maximum(1.1 * needed, LEAST)))
+    caution = Caution.of(problem, (problem.space.size or 1) - 1)
+    return float(np.sum(np.maximum(1.1 * caution.size_worth(np.maximum(each, 1e-9), 0.0), caution.least)))
 
 
 def _deviation(problem: Problem, means: Array, epsilon: float, sd: float | None) -> float:
