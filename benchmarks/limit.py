@@ -28,5 +28,5 @@ def limit(case):
     return found.floor(1 - case.confidence)
 
 
-def limits(cases):
+def outcome_range(cases):
     return spread([partial(limit, case) for case in cases])

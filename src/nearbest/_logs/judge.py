@@ -160,7 +160,7 @@ def _check_outcomes(log: Log, problem: Problem, say: Wording) -> None:
         raise UsageError(
             f"A relative tolerance needs positive means. Give {say('within')} in the outcome's unit."
         )
-    low, high = problem.limits or (-math.inf, math.inf)
+    low, high = problem.outcome_range or (-math.inf, math.inf)
     if (totals["low"] < low).any() or (totals["high"] > high).any():
         complaint = (
             f"lies outside {low:g} to {high:g}, the limits of the declared noise. Correct one of them."

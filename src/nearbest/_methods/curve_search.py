@@ -35,7 +35,7 @@ def make_forecaster(problem: Problem, tally: Tally) -> Forecaster | BlockForecas
         return None
     if problem.paired:
         return BlockForecaster(problem, tally) if problem.sigma is None else None
-    return Forecaster(problem, tally) if problem.limits is None else None
+    return Forecaster(problem, tally) if problem.outcome_range is None else None
 
 
 class CurveSearch:

@@ -23,7 +23,7 @@ def drift_warning(drift: float) -> str | None:
 
 def likely_slips(problem: Problem) -> list[str]:
     """Questions that are valid, but seldom the one that was meant."""
-    tolerance, limits, warnings = problem.tolerance, problem.limits, []
+    tolerance, limits, warnings = problem.tolerance, problem.outcome_range, []
     if limits and not tolerance.relative and tolerance.size >= limits[1] - limits[0]:
         warnings.append(
             f"Any setting is within {tolerance} of the best, as outcomes lie from {limits[0]:g} to "

@@ -45,7 +45,7 @@ def mean_bounds(problem: Problem, streams: Moments, error: float) -> tuple[Array
 
 def within_limits(problem: Problem, low: Array, high: Array) -> tuple[Array, Array]:
     """Bounds on means, cut to the outcomes' declared range."""
-    least, most = sorted(problem.sign * limit for limit in problem.limits or (-math.inf, math.inf))
+    least, most = sorted(problem.sign * limit for limit in problem.outcome_range or (-math.inf, math.inf))
     return np.maximum(low, least), np.minimum(high, most)
 
 
@@ -57,7 +57,7 @@ def is_exact(problem: Problem) -> bool:
     """Whether a certificate is proved for the stated noise and shape, with nothing estimated."""
     if problem.noise is None or (isinstance(problem.shape, Curved) and problem.sigma is None):
         return False
-    return not (problem.paired and needs_level(problem) and problem.limits is None)
+    return not (problem.paired and needs_level(problem) and problem.outcome_range is None)
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Yardstick:
         cls, problem: Problem, mean: float, low: float, high: float, trials: float
     ) -> "Yardstick":
         least, most = (low, high) if problem.sign > 0 else (-high, -low)
-        can_be_negative = problem.limits is None or problem.limits[0] < 0
+        can_be_negative = problem.outcome_range is None or problem.outcome_range[0] < 0
         hopeless = most < 0 or (least <= 0 and can_be_negative and trials > _PATIENCE)
         return cls(problem, least, problem.sign * mean, hopeless)
 
@@ -118,8 +118,8 @@ class Yardstick:
         tolerance, best = self.problem.tolerance, self.problem.best_mean
         if not self.usable:
             return math.inf
-        if self.problem.limits and math.isfinite(shortfall):
-            shortfall = min(shortfall, self.problem.limits[1] - self.problem.limits[0])
+        if self.problem.outcome_range and math.isfinite(shortfall):
+            shortfall = min(shortfall, self.problem.outcome_range[1] - self.problem.outcome_range[0])
         if tolerance.relative and best is not None:
             gap = shortfall / best
         else:

@@ -26,9 +26,9 @@ _ODDS = between(0.04, 3)
 
 def oriented_limits(problem: Problem) -> tuple[float, float] | None:
     """The lowest possible outcome as the mathematics sees it, and the width of the outcomes' range."""
-    if problem.limits is None:
+    if problem.outcome_range is None:
         return None
-    low, high = problem.limits
+    low, high = problem.outcome_range
     return (low if problem.sign > 0 else -high), high - low
 
 

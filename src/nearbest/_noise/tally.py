@@ -1,12 +1,14 @@
 """Running totals of the outcomes that count, already multiplied by the problem's sign."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from nearbest._noise.moments import DIFFERING, Moments, Part, Shift, Stream
+from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
 
 __all__ = ["DIFFERING", "Moments", "Snapshot", "Tally"]
@@ -22,12 +24,24 @@ class Snapshot(NamedTuple):
     streams: Moments
 
 
+class Period(NamedTuple):
+    """The outcomes of a stretch of live traffic, and the shares of it that were asked for, if any were."""
+
+    name: str
+    parts: dict[Point, Part]
+    shares: dict[Point, float] | None
+
+
 class Tally:
     """The moments of each point's outcomes and, for paired trials, the blocks themselves."""
 
-    def __init__(self) -> None:
+    def __init__(self, keep_values: bool = False) -> None:
         self.trials = 0
         self.excluded: set[Point] = set()
+        self.censored: set[Point] = set()  # a run of each was cut short, so its mean is flattered
+        self.metrics: dict[str, Tally] = {}
+        self.periods: list[Period] = []
+        self._values: defaultdict[Point, list[float]] | None = defaultdict(list) if keep_values else None
         self.history: list[Snapshot] = []
         self.block_log: list[tuple[tuple[Point, ...], Array]] = []  # in the order counted
         self._next_snapshot = math.inf
@@ -35,6 +49,24 @@ class Tally:
         self._streams: dict[Point, Stream] = {}
         self._blocks: dict[tuple[Point, ...], list[Array]] = {}
         self._shifts: list[Shift] = []
+
+    @classmethod
+    def for_problem(cls, problem: Problem) -> "Tally":
+        return cls(keep_values=problem.quantile is not None or problem.items is not None)
+
+    def metric(self, name: str) -> "Tally":
+        """The outcomes of a named metric, with no sign applied."""
+        return self.metrics.setdefault(name, Tally(self._values is not None))
+
+    def values(self, point: Point) -> Array:
+        """A point's outcomes in order, where they are kept."""
+        assert self._values is not None
+        return np.array(self._values.get(point, []))
+
+    def add_period(self, name: str, parts: dict[Point, Part], shares: dict[Point, float] | None) -> None:
+        self.periods.append(Period(name, parts, shares))
+        for point, part in parts.items():
+            self.add_part(point, part)
 
     @property
     def version(self) -> tuple[int, int]:
@@ -57,11 +89,20 @@ class Tally:
         if values:
             self._stream(point).extend(values, self._shifts)
             self.trials += len(values)
+            if self._values is not None:
+                self._values[point] += values
 
     def add_part(self, point: Point, part: Part) -> None:
         """Outcomes in no known order."""
         self._stream(point).merge(part, self._shifts)
         self.trials += part.size
+
+    def add_unordered(self, point: Point, values: Array) -> None:
+        """The same, given one by one."""
+        lone = len(values) == 1
+        self.add_part(point, Part.of_summary(1, float(values[0]), 0) if lone else Part.of_values(values))
+        if self._values is not None:
+            self._values[point] += values.tolist()
 
     def add_summary(
         self,
@@ -101,6 +142,9 @@ class Tally:
     def points(self) -> list[Point]:
         """The points with outcomes, in rising order."""
         return sorted(self._streams)
+
+    def in_order_tried(self) -> list[Point]:
+        return list(self._streams)
 
     def moments(self, points: Iterable[Point]) -> Moments:
         untried = Stream()

@@ -45,6 +45,11 @@ class Normal:
 
 
 @dataclass(frozen=True)
+class Deterministic:
+    """A setting always gives the same outcome, so one trial settles it."""
+
+
+@dataclass(frozen=True)
 class Unimodal:
     """The means improve up to the best setting and worsen after it. Ties and plateaus are allowed.
 
@@ -85,5 +90,5 @@ class Convex(Curved):
     """The means form a convex curve, to be minimized. `lipschitz` is as for `Concave`."""
 
 
-Noise = SubGaussian | Bounded | Bernoulli | Normal
+Noise = SubGaussian | Bounded | Bernoulli | Normal | Deterministic
 Shape = Unimodal | Concave | Convex

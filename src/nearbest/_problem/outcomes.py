@@ -35,6 +35,10 @@ class Summary:
                 raise OutcomeError(f"A variance cannot be negative, and {self.variance:g} is.")
 
 
+class Censored(float):
+    """The time at which a run was cut short. Its outcome would have been no less."""
+
+
 Outcomes = list[float] | Summary
 
 
@@ -76,7 +80,7 @@ def _check_summary(problem: Problem, summary: Summary) -> Summary:
 
 
 def _check_limits(problem: Problem, what: str, number: float) -> None:
-    limits = problem.limits
+    limits = problem.outcome_range
     if limits and not limits[0] <= number <= limits[1]:
         raise OutcomeError(
             f"The {what} {number!r} lies outside the declared bounds, {limits[0]:g} to {limits[1]:g}. "

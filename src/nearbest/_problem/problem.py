@@ -16,7 +16,8 @@ from nearbest._problem.assumptions import (
 )
 from nearbest._problem.checks import finite, probability, workable
 from nearbest._problem.errors import UsageError, UsageTypeError
-from nearbest._problem.spaces import Continuum, Space, make_space
+from nearbest._problem.limits import Limit
+from nearbest._problem.spaces import Continuum, Point, Space, make_space
 from nearbest._problem.tolerance import Tolerance
 
 Direction = Literal["maximize", "minimize"]
@@ -46,6 +47,17 @@ class Problem:
     batched: bool
     method: str
     on_failure: OnFailure
+    best_outcome: float | None = None
+    quantile: float | None = None
+    baseline: Point | None = None
+    periods: bool = False
+    items: int | None = None  # the size of the pool
+    metric: str | None = None
+    limits: tuple[Limit, ...] = ()
+    prices: tuple[float, ...] | None = None  # by point
+    top: float | None = None
+    start: tuple[Point, ...] = ()
+    seed: int = 0  # the study's, which fixes the draws from a space
 
     @property
     def sign(self) -> int:
@@ -56,7 +68,7 @@ class Problem:
         return 1 - self.confidence
 
     @property
-    def limits(self) -> tuple[float, float] | None:
+    def outcome_range(self) -> tuple[float, float] | None:
         """The lowest and highest possible outcome, in the user's orientation, where they are declared."""
         if isinstance(self.noise, Bounded):
             return self.noise.low, self.noise.high
@@ -67,7 +79,7 @@ class Problem:
         """The subgaussian constant that the declared noise implies, if it implies one."""
         if isinstance(self.noise, SubGaussian):
             return self.noise.sigma
-        return (self.limits[1] - self.limits[0]) / 2 if self.limits else None
+        return (self.outcome_range[1] - self.outcome_range[0]) / 2 if self.outcome_range else None
 
     @property
     def lipschitz(self) -> float | None:
@@ -171,7 +183,7 @@ def _check_scale(problem: Problem) -> None:
         raise UsageError(
             "rarest applies only where the noise is estimated. Leave out either rarest or noise."
         )
-    low, high = problem.limits or (-float("inf"), float("inf"))
+    low, high = problem.outcome_range or (-float("inf"), float("inf"))
     for name, value in (("best_mean", problem.best_mean), ("on_failure", problem.on_failure)):
         if isinstance(value, float) and not low <= value <= high:
             raise UsageError(f"{name} is {value:g}, but outcomes lie from {low:g} to {high:g}. Correct one.")

@@ -152,17 +152,14 @@ def count_unordered(point: Point, outcomes: Outcomes, problem: Problem, tally: T
     """A summary with no variance gets the largest that the declared noise allows."""
     sign = problem.sign
     if isinstance(outcomes, list):
-        lone = len(outcomes) == 1
-        part = (
-            moments.Part.of_summary(1, sign * outcomes[0], 0)
-            if lone
-            else moments.Part.of_values(sign * np.array(outcomes))
-        )
-    elif outcomes.variance is not None:
+        tally.add_unordered(point, sign * np.array(outcomes))
+        method.observe(point, len(outcomes), sign * sum(outcomes) / len(outcomes))
+        return
+    if outcomes.variance is not None:
         part = moments.Part.of_summary(
             outcomes.count, sign * outcomes.mean, outcomes.variance * (outcomes.count - 1)
         )
-    elif limits := problem.limits:
+    elif limits := problem.outcome_range:
         variance = (outcomes.mean - limits[0]) * (limits[1] - outcomes.mean)
         part = moments.Part.of_summary(outcomes.count, sign * outcomes.mean, variance * outcomes.count)
     else:

@@ -43,8 +43,8 @@ class State:
     """`terms` are the latest. The method is built for their tolerance, and a new one needs a new state."""
 
     def __init__(self, problem: Problem, seed: int, terms: Terms) -> None:
-        self.problem, self.seed, self.terms = replace(problem, tolerance=terms.within), seed, terms
-        self.tally = Tally()
+        self.problem, self.seed, self.terms = replace(problem, tolerance=terms.within, seed=seed), seed, terms
+        self.tally = Tally.for_problem(problem)
         self.method = make_method(self.problem, self.tally)
         self.ledger = Ledger(self.problem, self.tally, self.method)
         self.failures = 0

@@ -51,7 +51,7 @@ def forecast(
 
 def _unordered(case: _Case) -> Forecast:
     problem, means = case.problem, case.scenario.means
-    if problem.limits is None:
+    if problem.outcome_range is None:
         limit = unordered_time(means, case.epsilon, SubGaussian(case.sigma))
     else:
         low, high = _limits(problem)
@@ -118,7 +118,7 @@ def _allow_for_noise(problem: Problem, each: Array) -> float:
 
 def _deviation(problem: Problem, means: Array, epsilon: float, sd: float | None) -> float:
     """The noise near the best mean. Bounded outcomes are taken to be as noisy as they can be."""
-    if problem.limits is None:
+    if problem.outcome_range is None:
         return problem.sigma or sd or 1.0
     low, high = _limits(problem)
     level = min(max(means.max(), low + epsilon / 2), high - epsilon / 2)
@@ -126,4 +126,4 @@ def _deviation(problem: Problem, means: Array, epsilon: float, sd: float | None)
 
 
 def _limits(problem: Problem) -> list[float]:
-    return sorted(problem.sign * limit for limit in problem.limits or ())
+    return sorted(problem.sign * limit for limit in problem.outcome_range or ())

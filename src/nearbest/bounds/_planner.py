@@ -30,8 +30,8 @@ class Planner:
         self._problem, self._guess, self._sd = problem, guess, _checked_sd(problem, sd)
         self._top = problem.peak if guess is None else float(guess.means.max())
         self._unit = _best_mean(problem, self._top) if problem.tolerance.relative else 1.0
-        if guess and problem.limits:
-            (low, high), means = problem.limits, problem.sign * guess.means
+        if guess and problem.outcome_range:
+            (low, high), means = problem.outcome_range, problem.sign * guess.means
             if means.min() < low or means.max() > high:
                 raise UsageError(
                     f"With this noise the means lie from {low:g} to {high:g}. Correct the guess."
@@ -55,7 +55,7 @@ class Planner:
         if problem.space.size == 1 or (problem.space.size and self._guess and self._typical(0) <= budget):
             return 0.0
         sigma = problem.sigma or self._sd or 1
-        narrow, wide = sigma * 1e-11, sigma * (1.99 if problem.limits else 1e3)
+        narrow, wide = sigma * 1e-11, sigma * (1.99 if problem.outcome_range else 1e3)
         if self._typical(wide) > budget:
             return math.inf
 
@@ -70,7 +70,7 @@ class Planner:
         if problem.sigma is None:
             given = f"{self._sd:g}" if self._sd else "1, as no sd was given (trials grow with its square)"
             said.append(f"noise with a standard deviation of {given}")
-        if problem.limits and self._top is None:
+        if problem.outcome_range and self._top is None:
             said.append("means midway between the possible outcomes, where the noise is greatest")
         if problem.best_mean is not None or any(vars(problem.shape or Normal()).values()):
             said.append("no saving from a known best mean, slope or step")

@@ -43,7 +43,7 @@ def _table(problem: Problem, tally: Tally) -> list[Estimate]:
     radius = (problem.sigma or math.inf) * _radius(
         moments.size, problem.delta / len(points) / (len(points) + 1)
     )
-    lowest, highest = sorted(problem.sign * limit for limit in problem.limits or (-math.inf, math.inf))
+    lowest, highest = sorted(problem.sign * limit for limit in problem.outcome_range or (-math.inf, math.inf))
     low, high = np.maximum(moments.mean - radius, lowest), np.minimum(moments.mean + radius, highest)
     columns = moments.size.tolist(), moments.mean.tolist(), low.tolist(), high.tolist()
     return [Estimate(point, int(size), *rest) for point, size, *rest in zip(points, *columns, strict=True)]

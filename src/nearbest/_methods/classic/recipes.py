@@ -56,9 +56,9 @@ def _known_best(problem: Problem) -> Recipe:
 
 def _all_heads(problem: Problem) -> Recipe:
     n, schedule = _listed(problem), _schedule(problem)
-    if problem.limits is None:
+    if problem.outcome_range is None:
         raise _unfit(problem, "a best possible outcome", "Declare Bernoulli or bounded noise")
-    heads = max(problem.sign * limit for limit in problem.limits)
+    heads = max(problem.sign * limit for limit in problem.outcome_range)
     return Recipe(problem, schedule, partial(unordered.all_heads, n, schedule, heads), schedule.epsilon)
 
 
