@@ -8,15 +8,16 @@ from scipy import integrate, stats
 from scipy.special import logsumexp
 
 from nearbest import Bernoulli, Interval, SubGaussian
-from nearbest._noise import bets, split, streams
-from nearbest._noise.curve_models import independent_curve
-from nearbest._noise.kernels import likely_kernels
-from nearbest._noise.levels import share_of_each
-from nearbest._noise.sites import gather, site_noise
-from nearbest._noise.tally import Moments, Tally
+from nearbest._data.tally import Moments, Tally
+from nearbest._evidence import bets, split, streams
+from nearbest._evidence.curves import forecasts
+from nearbest._evidence.curves.independent import independent_curve
+from nearbest._evidence.curves.kernels import likely_kernels
+from nearbest._evidence.curves.sites import gather, site_noise
+from nearbest._evidence.levels import share_of_each
+from nearbest._geometry import alternatives as rivals
+from nearbest._geometry.cells import Cell, ceilings
 from nearbest._problem.problem import make_problem
-from nearbest._shapes import forecasts, rivals
-from nearbest._shapes.cells import Cell, ceilings
 
 BETS = bets.between(0.05, 1)
 

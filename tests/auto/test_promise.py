@@ -11,10 +11,12 @@ import nearbest
 from benchmarks.case import options, run
 from benchmarks.validity import HARDEST, LEAD
 from nearbest import SubGaussian
-from nearbest._methods import ridge
-from nearbest._methods.curve_search import CurveSearch
-from nearbest._noise import curves, estimated, streams
-from nearbest._shapes import cells, concave, unimodal
+from nearbest._allocation import concave as ridge
+from nearbest._allocation.curve_search import CurveSearch
+from nearbest._certificates import concave, unimodal
+from nearbest._evidence import estimated, streams
+from nearbest._evidence.curves import evidence as curves
+from nearbest._geometry import cells
 
 DELTA = 0.1
 
@@ -63,7 +65,7 @@ def shrinks_the_confidence_set(model):
         believes_any_variance(patch)
         patch.setattr(CurveSearch, "_early", False)
         patch.setattr(concave.Concave, "empty", False)
-        patch.setattr("nearbest._shapes.concave_checks.refutation", lambda standing: None)
+        patch.setattr("nearbest._certificates.concave_checks.refutation", lambda standing: None)
 
     return plant
 

@@ -9,7 +9,7 @@ from scipy.stats import binom
 
 import nearbest
 from nearbest import Bernoulli, Concave, Interval, Unimodal, bounds
-from nearbest._methods.classic import concave
+from nearbest._allocation.classic import concave
 from nearbest.bounds._schedule import Schedule
 
 DELTA = 0.05

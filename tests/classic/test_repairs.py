@@ -9,7 +9,7 @@ import pytest
 from classic_runs import gaussian, solve, tent
 
 from nearbest import Concave, Interval, Unimodal, bounds
-from nearbest._methods.classic.unordered import known_best
+from nearbest._allocation.classic.unordered import known_best
 from nearbest.bounds._schedule import Schedule
 
 UNIT = Interval(0, 1)

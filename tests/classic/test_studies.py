@@ -165,7 +165,7 @@ def test_an_understated_best_mean_is_refuted():
 
 
 def test_an_overstated_best_mean_ends_even_with_no_budget(monkeypatch):
-    monkeypatch.setattr("nearbest._methods.classic.unordered.MOST_PASSES", 20)
+    monkeypatch.setattr("nearbest._allocation.classic.unordered.MOST_PASSES", 20)
     result = solve("known-best", gaussian(float), range(2), best_mean=2)
     assert (result.reason, result.certified, result.gap) == ("insufficient-data", False, math.inf)
 

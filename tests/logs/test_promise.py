@@ -8,8 +8,8 @@ from scipy.stats import binom
 from simulated_logs import adaptive, conversions, fixed, paired, scattered, understated
 
 from nearbest import Normal, SubGaussian
+from nearbest._data.tally import Tally
 from nearbest._logs import bends, margins
-from nearbest._noise.tally import Tally
 from nearbest._problem.problem import make_problem
 
 

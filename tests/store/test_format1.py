@@ -14,8 +14,8 @@ from study_cases import counts
 from typer.testing import CliRunner
 
 from nearbest import Study, Summary
+from nearbest._allocation.auto import Auto
 from nearbest._cli.main import app
-from nearbest._methods.auto import Auto
 from nearbest._study.history import records
 
 FIXTURES = Path(__file__).parent

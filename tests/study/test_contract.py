@@ -12,7 +12,7 @@ import pytest
 
 import nearbest
 from nearbest import Bounded, Interval, Normal, OutcomeError, Study, SubGaussian, Summary, Unimodal
-from nearbest._methods.registry import METHODS
+from nearbest._allocation.registry import METHODS
 
 CURVE = {"space": Interval(0, 6), "shape": "concave"}
 CASES = {

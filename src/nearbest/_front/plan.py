@@ -8,7 +8,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from nearbest._methods.classic.costs import classic_costs
+from nearbest._allocation.classic.costs import classic_costs
 from nearbest._problem.assumptions import Convex, Noise, Shape
 from nearbest._problem.budget import Budget, Duration, seconds
 from nearbest._problem.errors import UsageError

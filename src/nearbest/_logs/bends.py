@@ -8,8 +8,8 @@ certificate, so δ stands whatever the design.
 import numpy as np
 from scipy.optimize import isotonic_regression
 
+from nearbest._data.tally import Tally
 from nearbest._logs.margins import radii
-from nearbest._noise.tally import Tally
 from nearbest._problem.assumptions import Curved, Normal
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array

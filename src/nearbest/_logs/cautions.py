@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator
 
+from nearbest._data.tally import DIFFERING
+from nearbest._evidence.estimated import CAUTION, LEAST
 from nearbest._logs.layout import Wording
 from nearbest._logs.log import Log
 from nearbest._logs.span import Span
-from nearbest._noise.estimated import CAUTION, LEAST
-from nearbest._noise.tally import DIFFERING
 from nearbest._problem.assumptions import Curved
 from nearbest._problem.problem import Problem
 from nearbest._result.assessment import Assessment

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from nearbest._allocation.auto import Auto
 from nearbest._logs.bends import wrong_bend
 from nearbest._logs.cautions import cautions
 from nearbest._logs.layout import Wording
@@ -12,7 +13,6 @@ from nearbest._logs.log import Log
 from nearbest._logs.onward import advice, halved, run_command, share_out
 from nearbest._logs.planned import assess_planned
 from nearbest._logs.span import span_of
-from nearbest._methods.auto import Auto
 from nearbest._problem.assumptions import Bernoulli, Noise, Normal, Shape
 from nearbest._problem.errors import DataError, UsageError
 from nearbest._problem.problem import Problem, make_problem

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from nearbest._data.tally import DIFFERING, Tally
 from nearbest._logs.read import MANY_ROWS
-from nearbest._noise.tally import DIFFERING, Tally
 from nearbest._problem.problem import Direction
 from nearbest._problem.spaces import Array, Point
 

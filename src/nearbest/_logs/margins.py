@@ -11,10 +11,10 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import betaincinv, log_ndtr, ndtr, ndtri, stdtrit
 
-from nearbest._noise.blocks import differences, indexed_blocks
-from nearbest._noise.estimated import fewest_if_normal
-from nearbest._noise.models import oriented_limits
-from nearbest._noise.tally import Moments, Tally
+from nearbest._data.blocks import differences, indexed_blocks
+from nearbest._data.tally import Moments, Tally
+from nearbest._evidence.estimated import fewest_if_normal
+from nearbest._evidence.models import oriented_limits
 from nearbest._problem.assumptions import Normal, SubGaussian
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array
@@ -117,7 +117,7 @@ class Independent:
 
     def _margins(self, control: int, rivals: Array, tail: float) -> Array:
         pair = self._streams.take(np.append(control, rivals))
-        if self._problem.limits or self._problem.sigma:
+        if self._problem.outcome_range or self._problem.sigma:
             # Each mean's own bound, added in quadrature. For a known sigma that is the z margin itself.
             below, above = radii(self._problem, pair, tail)
             return np.asarray(np.hypot(above[0], below[1:]))
@@ -140,7 +140,7 @@ class Paired:
 
     def bounds(self, control: int, rivals: Array) -> Array:
         ahead = differences(self._groups, control, self._settings).take(rivals)
-        limits = self._problem.limits
+        limits = self._problem.outcome_range
         if limits is None:
             return np.asarray(ahead.mean + _radius(self._problem, ahead, self._tail, 2))
         # For zeros and ones, the shares of blocks won and lost have these two moments. Their bounds are

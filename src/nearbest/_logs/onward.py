@@ -12,9 +12,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from nearbest._allocation.protocol import Method
 from nearbest._logs.layout import Wording
 from nearbest._logs.log import Log
-from nearbest._methods.protocol import Method
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Point
 from nearbest._result.notation import text

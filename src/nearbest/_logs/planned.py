@@ -17,9 +17,9 @@ import math
 
 import numpy as np
 
+from nearbest._data.tally import Moments, Tally
+from nearbest._evidence.levels import LEVEL_SHARE
 from nearbest._logs.margins import Independent, Paired, radii
-from nearbest._noise.levels import LEVEL_SHARE
-from nearbest._noise.tally import Moments, Tally
 from nearbest._problem.problem import Problem
 from nearbest._result.assessment import Assessment, Estimate
 

@@ -5,10 +5,10 @@ from contextlib import suppress
 
 import polars as pl
 
+from nearbest._data.tally import DIFFERING
 from nearbest._logs.cells import TOTAL
 from nearbest._logs.log import FIRST, differing
 from nearbest._logs.table import Table
-from nearbest._noise.tally import DIFFERING
 from nearbest._problem.outcomes import LARGEST
 
 MARK = "\0"  # sets the totals' columns apart from the table's own

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from nearbest._methods.auto import Auto
-from nearbest._noise.tally import Tally
+from nearbest._allocation.auto import Auto
+from nearbest._data.tally import Tally
 from nearbest._report.charts.course import Course
 from nearbest._result.notation import Notation
 from nearbest._result.result import Result

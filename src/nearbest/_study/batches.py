@@ -14,9 +14,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from nearbest._methods.protocol import Method
-from nearbest._noise import moments
-from nearbest._noise.tally import Tally
+from nearbest._allocation.protocol import Method
+from nearbest._data import moments
+from nearbest._data.tally import Tally
 from nearbest._problem.outcomes import Outcomes, Summary
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Point

@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from nearbest._methods.protocol import Method
-from nearbest._noise.tally import Tally
+from nearbest._allocation.protocol import Method
+from nearbest._data.tally import Tally
 from nearbest._problem.errors import UsageError
 from nearbest._problem.outcomes import Outcomes, count_of
 from nearbest._problem.problem import Problem

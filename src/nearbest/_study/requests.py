@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nearbest._methods.protocol import Method, Order
+from nearbest._allocation.protocol import Method, Order
 from nearbest._problem.spaces import Point
 
 _SEEDS = 2**31

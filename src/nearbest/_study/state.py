@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from nearbest._methods.registry import make_method
-from nearbest._noise.tally import Tally
+from nearbest._allocation.registry import make_method
+from nearbest._data.tally import Tally
 from nearbest._problem.budget import Budget
 from nearbest._problem.outcomes import Summary
 from nearbest._problem.problem import Problem

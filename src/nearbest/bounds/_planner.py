@@ -84,7 +84,7 @@ class Planner:
 
     def _level(self, epsilon: float) -> float:
         """The best of the stock means. It matters only for bounded outcomes, which vary most midway."""
-        limits = self._problem.limits
+        limits = self._problem.outcome_range
         if limits is None:
             return 0.0
         return (self._problem.sign * sum(limits) + epsilon) / 2 if self._top is None else self._top

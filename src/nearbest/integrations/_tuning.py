@@ -12,9 +12,9 @@ import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 from optuna.trial import FrozenTrial, TrialState
 
+from nearbest._allocation.auto import Auto
+from nearbest._data.tally import Tally
 from nearbest._logs.span import Scattered
-from nearbest._methods.auto import Auto
-from nearbest._noise.tally import Tally
 from nearbest._problem.errors import OutcomeError, UsageError
 from nearbest._problem.outcomes import check_outcome
 from nearbest._problem.problem import make_problem

@@ -1,0 +1,1 @@
+"""What to try next. All of it is heuristic: it may cost trials, but cannot grant a certificate."""

@@ -1,0 +1,1 @@
+"""Confidence sets for a whole curve of means."""

@@ -1,0 +1,124 @@
+"""A best guess at a concave curve, and the setting to pick on it. Heuristics: nothing here makes a claim."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from nearbest._data.tally import Tally
+from nearbest._evidence.curves.paired import blocked_curve
+from nearbest._evidence.curves.sites import Sites, gather, site_noise
+from nearbest._evidence.models import tolerance_scale
+from nearbest._geometry.alternatives import Solver, concavity
+from nearbest._geometry.cells import Cell
+from nearbest._geometry.smoothing import smooth
+from nearbest._problem.problem import Problem
+from nearbest._problem.spaces import Array, Space
+
+RESOLUTION = 4.0  # in standard errors of all the trials pooled
+DEPTH = 6.0  # the hilltop reaches this many resolutions down
+CORNERS = 0.25  # the weight of the concave fit against the spline
+SOFTNESS = 0.2  # in tolerances: heights this close count as level when the pick is chosen
+
+
+@dataclass(frozen=True)
+class Outline:
+    """`mean` is the data, with its `errors`, and `rough` the closest concave curve.
+
+    `variance` is that of one trial at each site. Means are measured from `origin`, to keep their precision.
+    """
+
+    sites: Sites
+    origin: float
+    mean: Array
+    errors: Array
+    variance: Array
+    rough: Array
+    misfit: float
+    tolerance: float
+
+    @classmethod
+    def of(cls, problem: Problem, tally: Tally) -> "Outline":
+        sites = gather(problem, tally)
+        if not problem.paired:
+            return cls.independent(problem, sites)
+        mean, covariance, sites = blocked_curve(problem, tally, sites)
+        spread = np.diag(covariance) * sites.streams.size / 2
+        typical = np.median(spread[mean >= np.median(mean)]) or spread.max() or 1.0
+        return cls._fitted(problem, sites, mean, covariance, np.full(len(mean), typical))
+
+    @classmethod
+    def independent(cls, problem: Problem, sites: Sites) -> "Outline":
+        variance = site_noise(problem, sites)
+        return cls._fitted(
+            problem, sites, sites.streams.mean, np.diag(variance / sites.streams.size), variance
+        )
+
+    @classmethod
+    def _fitted(
+        cls, problem: Problem, sites: Sites, mean: Array, covariance: Array, variance: Array
+    ) -> "Outline":
+        origin = float(mean[np.argmax(sites.streams.size)])
+        closest = Solver(mean - origin, concavity(sites.place, None), covariance).project()
+        rough, tolerance = mean - origin + closest.shift[0], tolerance_scale(problem, sites.streams)
+        return cls(
+            sites,
+            origin,
+            mean - origin,
+            np.sqrt(np.diag(covariance)),
+            variance,
+            rough,
+            float(closest.misfit[0]),
+            tolerance,
+        )
+
+    @cached_property
+    def error(self) -> float:
+        """The standard error of all the trials pooled, at the noise of the curve's higher half."""
+        size, high = self.sites.streams.size, self.rough >= np.median(self.rough)
+        return float(np.sqrt(np.average(self.variance[high], weights=size[high]) / size.sum()))
+
+    @cached_property
+    def top(self) -> slice:
+        """The sites on the hilltop."""
+        depth = DEPTH * max(self.tolerance, RESOLUTION * self.error)
+        high = np.flatnonzero(self.rough >= self.rough.max() - depth)
+        return slice(int(high[0]), int(high[-1]) + 1)
+
+    @property
+    def focus(self) -> Cell:
+        return Cell(self.sites.place[self.top.start], self.sites.place[self.top.stop - 1])
+
+    @cached_property
+    def smoothed(self) -> tuple[Array, Array]:
+        """The fit and its variance. It blends the concave fit, for corners, with a spline, for bends."""
+        fit, doubt, top = self.rough.copy(), self.variance / self.sites.streams.size, self.top
+        spline, doubt[top] = smooth(self.sites.place[top], self.mean[top], doubt[top])
+        fit[top] = CORNERS * fit[top] + (1 - CORNERS) * spline
+        return fit, doubt
+
+    @property
+    def fit(self) -> Array:
+        return self.smoothed[0]
+
+    @cached_property
+    def leader(self) -> int:
+        """The site nearest the middle of the hilltop, where a certificate is cheapest."""
+        place, fit = self.sites.place, self.fit
+        if len(place) < 3:
+            return int(np.argmax(fit))
+        softness = SOFTNESS * self.tolerance + self.error
+        fine = np.linspace(place[:-1], place[1:], 9)[:-1].T.ravel()
+        heights = np.interp(fine, place, fit)
+        weights = np.exp((heights - heights.max()) / softness) * np.repeat(np.diff(place), 8)
+        apart = np.abs(place - weights @ fine / weights.sum())
+        return int(np.argmin(np.where(fit >= fit.max() - softness, apart, np.inf)))
+
+
+def top_step(space: Space, points: Array, fit: Array) -> float:
+    """On a list, how far the top setting stands above the next. A rival must make that up as well."""
+    if space.size is None or len(fit) < 2:
+        return 0.0
+    top = int(np.argmax(fit))
+    steps = np.abs(np.diff(fit)) / np.maximum(np.diff(points), 1)
+    return float(steps[max(top - 1, 0) : top + 1].min())

@@ -1,0 +1,42 @@
+"""The mixture on a curve that each declared noise calls for, from independent trials."""
+
+import numpy as np
+
+from nearbest._evidence.bets import ANY_SIZE, Bets, in_deviations
+from nearbest._evidence.curves.evidence import BoundedCurveEvidence, CurveEvidence, mix
+from nearbest._evidence.curves.kernels import likely_kernels
+from nearbest._evidence.curves.sites import Sites
+from nearbest._evidence.models import fixed_distance, oriented_limits, tolerance_scale
+from nearbest._problem.problem import Problem
+from nearbest._problem.spaces import Array
+
+AMPLITUDE = 0.7  # of a bet on a curve, in tolerances
+# The Bernoulli bound uses one amplitude at a time, so its amplitudes are few and far apart.
+_ODDS_WEIGHTS = np.log([0.03, 0.45, 0.22, 0.16, 0.08, 0.04, 0.02])
+
+
+def gaussian_sizes(problem: Problem, sites: Sites, variance: Array) -> tuple[Array, Bets]:
+    """The unit of bets at each site, and their amplitudes. Only estimated noise lets the data choose them."""
+    sigma = problem.sigma or float(np.sqrt(np.median(variance)))
+    known = (
+        fixed_distance(problem, AMPLITUDE)
+        if problem.sigma
+        else AMPLITUDE * tolerance_scale(problem, sites.streams)
+    )
+    return np.full(len(variance), sigma), in_deviations(known / sigma) if known else ANY_SIZE
+
+
+def independent_curve(problem: Problem, sites: Sites, variance: Array) -> CurveEvidence:
+    mean, of_mean = sites.streams.mean, variance / sites.streams.size
+    covariance, root = np.diag(of_mean), np.diag(of_mean**-0.5)
+    kernels, limits = likely_kernels(sites, problem.space.span), oriented_limits(problem)
+    if limits is None:
+        unit, sizes = gaussian_sizes(problem, sites, variance)
+        return CurveEvidence(sites, mean, covariance, *mix(covariance, root, unit, kernels, sizes))
+    low, width = limits
+    least = 4 * fixed_distance(problem, AMPLITUDE) / width or AMPLITUDE * problem.tuning.size or 0.02
+    least = float(np.clip(least, 1e-9, 1))
+    odds = Bets(least * max(3.0, least**-0.2) ** np.arange(-1, 6), _ODDS_WEIGHTS)
+    family = mix(covariance, root, variance / width, kernels, odds)
+    share = np.clip((mean - low) / width, 0, 1)
+    return BoundedCurveEvidence(sites, mean, covariance, *family, share, width, kernels, odds.log_weights)

@@ -1,0 +1,106 @@
+"""The default noise: a variance estimated from the data and inflated. Tuned by simulation, not proved.
+
+With n values of sample variance s², the variance is taken to be
+
+    s² · [(1 + TAIL · excess / n)² + (UNSEEN / n)²].
+
+`excess` is the excess kurtosis, so the first term is 1 for normal values and (1 + TAIL)² after one large
+outlier. The second allows for an event that the values have not shown. Both constants, and the least
+counts, grow with log(2/δ). `make validity` has the cases that they were tuned on.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from nearbest._data.tally import Moments
+from nearbest._problem.problem import Problem
+from nearbest._problem.spaces import Array
+
+TAIL = 25.0  # holds lognormal noise with σ = 1.5 within δ
+UNSEEN = 90.0  # holds within δ an event of 20 standard deviations in one trial of 20
+LEAST = 20  # values before a variance is believed
+TIED_RAREST = 0.02  # the `rarest` assumed while nearly all values are equal
+BORROWED = 3.0  # how many outliers as large as a close rival's a stream is taken to hold
+NORMAL_LEAST, NORMAL_CAUTION = 3, 6  # the counterparts of LEAST and UNSEEN for a curve declared normal
+TINY = 1e-290
+CAUTION = 100
+
+
+@dataclass(frozen=True)
+class Caution:
+    """The guards at one confidence. `rivals` is how many settings could be mistaken for the best."""
+
+    tail: float
+    unseen: float
+    least: int
+    least_while_tied: int
+
+    @classmethod
+    def of(cls, problem: Problem, rivals: int) -> "Caution":
+        nats = math.log(2 / problem.delta)
+        growth = max(nats / math.log(40), 1)
+        if problem.rarest is None:
+            return cls(TAIL * growth, UNSEEN * growth, round(LEAST * growth), math.ceil(nats / TIED_RAREST))
+        least = max(math.ceil((nats + math.log(max(rivals, 1))) / problem.rarest), NORMAL_LEAST)
+        return cls(TAIL * growth, UNSEEN * min(growth, least / LEAST), least, least)
+
+    def fewest(self, tied: Array) -> Array:
+        """How many values a stream needs before its variance is believed."""
+        return np.where(tied, float(self.least_while_tied), self.least)
+
+    def inflation(self, size: Array, excess: Array | float) -> Array:
+        size = np.maximum(size, 1)
+        return np.asarray((1 + self.tail * excess / size) ** 2 + (self.unseen / size) ** 2)
+
+    def variance(self, streams: Moments, side: int, tolerance: float, outlier: float = 0.0) -> Array:
+        """`side` is 1 if the mean may be lower than it looks, and −1 if higher.
+
+        Tied values count as noisy: at their least count they pin the mean to about the tolerance.
+        """
+        size = np.maximum(streams.size, 1)
+        missed = np.where(streams.tied & (size >= LEAST), self.least_while_tied / 5, 1) * tolerance
+        floor = (missed**2 + BORROWED * outlier**2) / size + TINY
+        return np.maximum(streams.variance * self.inflation(size, excess(streams, side)), floor)
+
+    def size_worth(self, wanted: Array, tail: Array | float) -> Array:
+        """The count that is worth `wanted` values of known variance, by Newton's method on logarithms."""
+        size = np.maximum(wanted + np.cbrt(wanted * (self.unseen**2 + (self.tail * tail) ** 2)), 1)
+        for _ in range(4):
+            inflation = self.inflation(size, tail)
+            size = np.maximum(size * (wanted * inflation / size) ** (1 / (3 - 2 / inflation)), 1)
+        return np.asarray(size)
+
+
+def excess(streams: Moments, side: int = 0) -> Array:
+    """The excess kurtosis, less what a skew towards the harmless side explains (all, for a gamma law)."""
+    harmless = np.where(side * streams.skewness > 0, 1.5 * streams.skewness**2, 0)
+    return np.asarray(np.maximum(streams.kurtosis - 3 - harmless, 0))
+
+
+def shared_outlier(streams: Moments, side: int, tolerance: float) -> float:
+    """The largest outlier on the harmful side among the streams that contend with the best."""
+    if not streams.size.size:
+        return 0.0
+    errors = np.sqrt(streams.variance / np.maximum(streams.size, 1))
+    close = streams.mean + 4 * errors + tolerance >= np.max(streams.mean - 4 * errors)
+    reach = streams.mean - streams.least if side > 0 else streams.most - streams.mean
+    heavy = np.maximum(1 - 6 / np.maximum(streams.kurtosis, 1), 0)
+    seen = close & (streams.skewness == streams.skewness)
+    return float(np.max(reach * heavy, where=seen, initial=0))
+
+
+def fewest_if_normal(scatter: Array, least: int = NORMAL_LEAST) -> Array:
+    """The same for noise declared normal. A few equal values are more likely rounded than free of noise."""
+    return np.where(scatter > 0, float(least), LEAST)
+
+
+def fewest_on_curve(problem: Problem, streams: Moments) -> Array:
+    return fewest_if_normal(streams.scatter) if problem.noise else Caution.of(problem, 2).fewest(streams.tied)
+
+
+def curve_inflation(problem: Problem, size: Array, excess: Array | float) -> Array:
+    if problem.noise:
+        return np.asarray((1 + NORMAL_CAUTION / np.maximum(size, 1)) ** 2)
+    return Caution.of(problem, 2).inflation(size, excess)

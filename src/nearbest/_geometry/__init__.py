@@ -1,0 +1,1 @@
+"""Cells, chords and fits of a concave curve. It knows nothing of noise or δ."""

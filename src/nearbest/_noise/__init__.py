@@ -1,1 +1,0 @@
-"""Evidence from outcomes. Everything here maximizes."""

@@ -1,1 +1,0 @@
-"""Certificates: what the evidence rules out, given the shape of the means."""
