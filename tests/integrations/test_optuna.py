@@ -1,11 +1,12 @@
 """Against Optuna itself."""
 
+import math
 import pickle
 
 import numpy as np
 import pytest
 
-from nearbest import NearbestError, Normal, SubGaussian, certify
+from nearbest import Bounded, NearbestError, Normal, SubGaussian, certify
 
 optuna = pytest.importorskip("optuna")
 
@@ -168,3 +169,109 @@ def test_one_of_several_objectives_brings_its_direction():
     with pytest.raises(NearbestError, match="Choose one objective"):
         certify(study)
     assert [certify(study, value=f"values_{i}").best for i in (0, 1)] == ["b", "a"]
+
+
+constrained = pytest.mark.skipif(not hasattr(optuna.Trial, "set_constraint"), reason="needs Optuna 5")
+CLEAR = {"within": 0.2, "noise": SubGaussian(0.05)}
+
+
+def capped(trial, most=2.5):
+    x = trial.suggest_int("x", 0, 4)
+    trial.set_constraint("size", x - most)
+    return x
+
+
+def tried(objective, settings):
+    study = optuna.create_study(direction="maximize")
+    for x in settings:
+        study.enqueue_trial({"x": x})
+    study.optimize(objective, n_trials=len(settings))
+    return study
+
+
+@constrained
+@pytest.mark.parametrize(("most", "best"), [(2.5, 2), (0.5, 0)])
+@pytest.mark.parametrize("policy", ["stop", "exclude", 9])
+def test_the_sampler_certifies_the_best_feasible_setting(policy, most, best):
+    result = tuned(lambda trial: capped(trial, most), on_failure=policy, **CLEAR)[1]
+    assert (result.best, result.certified) == (best, True)
+    assert "violating a constraint" in result.warnings[0]
+
+
+@constrained
+@pytest.mark.parametrize(
+    ("objective", "shape", "remedy"),
+    [
+        (capped, "concave", "Narrow the range"),
+        (lambda trial: capped(trial, -1), None, "no setting is left"),
+        (lambda t: capped(t, -1) if t.number > 4 else t.suggest_int("x", 0, 4) / 100, None, "lacked"),
+    ],
+)
+def test_violations_that_stop_the_sampler(objective, shape, remedy):
+    result = tuned(objective, shape=shape)[1]
+    assert result.reason == "failed" and remedy in result.warnings[0]
+
+
+@constrained
+def test_a_late_violation_withdraws_the_certificate():
+    study, _ = tuned(capped, **CLEAR)
+    study.enqueue_trial({"x": 2})
+    study.optimize(lambda trial: capped(trial, 0), n_trials=1)
+    assert study.sampler.result(study).best == 1
+
+
+@constrained
+def test_certify_top_never_returns_a_setting_that_violated_a_constraint():
+    study = tried(lambda trial: capped(trial, 2.5 if trial.number else 9), [4, 4, 3, 2, 1, 0])
+    assert [row.setting["x"] for row in certify_top(study, capped, **CLEAR).table] == [2, 1, 0]
+    assert certify_top(study, lambda t: capped(t, 1.5), on_failure="exclude", **CLEAR).best == {"x": 1}
+    for policy in ("stop", 9):
+        with pytest.raises(NearbestError, match="violated"):
+            certify_top(study, lambda t: capped(t, 1.5), on_failure=policy, **CLEAR)
+
+
+@pytest.mark.filterwarnings("ignore:Choices for", "ignore:.*experimental")
+@pytest.mark.parametrize("best", [None, [64, 64], {"depth": 2}, "", math.nan, False])
+def test_any_choice_with_a_named_metric_in_a_list(best):
+    def objective(trial):
+        return [float(trial.suggest_categorical("x", ["other", best]) != "other")]
+
+    study, result = tuned(objective, **CLEAR)
+    study.set_metric_names(["score"])
+    top = certify_top(study, objective, **CLEAR)
+    assert result.certified and top.certified
+    assert repr(result.best) == repr(top.best["x"]) == repr(best)
+
+
+def test_choices_that_optuna_cannot_tell_apart_are_refused():
+    with pytest.raises(NearbestError, match="records the choice 1 as True"):
+        tuned(lambda trial: trial.suggest_categorical("x", [True, 1, 2]))
+
+
+@pytest.mark.parametrize("bad", [math.inf, -math.inf, math.nan, None])
+def test_a_value_that_is_not_finite_is_a_failure(bad):
+    def objective(trial):
+        return [0, 1, bad][trial.suggest_int("x", 0, 2)]
+
+    assert tuned(objective, **CLEAR)[1].reason == "failed"
+    assert tuned(objective, on_failure="exclude", **CLEAR)[1].best == 1
+    study = tried(objective, [0, 1, 2])
+    assert certify_top(study, objective, **CLEAR).best == {"x": 1}
+    earlier = CertifyingSampler(**CLEAR).result(study)
+    assert earlier.reason != "failed" and "left out" in earlier.warnings[0]
+    hopeful = tried(lambda trial: trial.suggest_int("x", 0, 2), [0, 1, 2])
+    assert certify_top(hopeful, objective, on_failure="exclude", **CLEAR).best == {"x": 1}
+
+
+def test_no_policy_covers_an_outcome_beyond_the_bounds():
+    result = tuned(lambda t: t.suggest_int("x", 0, 2), noise=Bounded(0, 1), on_failure="exclude")[1]
+    assert result.reason == "failed" and "declared bounds" in result.warnings[0]
+
+
+def test_an_enqueued_trial_that_fails_is_not_history():
+    study = optuna.create_study(direction="maximize", sampler=CertifyingSampler(**KNOWN))
+    study.add_trials(tried(choice(), ["a"]).trials)
+    study.enqueue_trial({"x": "b"})
+    assert study.sampler.result(study).trials == 1
+    study.optimize(lambda trial: choice()(trial) * math.nan, n_trials=1)
+    assert study.sampler.result(study).reason == "failed"

@@ -4,16 +4,17 @@ import math
 import threading
 from collections import Counter, deque
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from itertools import chain, zip_longest
 from typing import Any
 
-import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
-from optuna.trial import FrozenTrial, TrialState
+from optuna.trial import FrozenTrial
 
 from nearbest._allocation.auto import Auto
 from nearbest._data.tally import Tally
+from nearbest._logs.cells import listing
 from nearbest._logs.span import Scattered
 from nearbest._problem.errors import OutcomeError, UsageError
 from nearbest._problem.outcomes import check_outcome
@@ -22,16 +23,9 @@ from nearbest._problem.spaces import MOST_OPTIONS, Interval, Options, Point
 from nearbest._result.assessment import Assessment
 from nearbest._result.notation import counted
 from nearbest._result.result import Result, make_result
+from nearbest.integrations._trials import excesses, outcome_of, violates
 
 LOCK = threading.RLock()  # `n_jobs` runs trials in threads
-
-
-def direction_of(study: optuna.Study) -> str:
-    if len(study.directions) > 1:
-        raise UsageError(
-            "A certificate is about one objective, and this study has several. Combine them into one."
-        )
-    return str(study.direction.name.lower())
 
 
 class Tuning:
@@ -47,7 +41,7 @@ class Tuning:
         self._knob: _Knob | None = None
         self._latest: FrozenTrial | None = None
         self._stragglers: list[int] = []
-        self._seen = self._left_out = self._failures = 0
+        self._seen = self._left_out = self._failures = self._violations = 0
         self._failure: str | None = None
 
     def follows(self, trials: Sequence[FrozenTrial]) -> bool:
@@ -85,11 +79,16 @@ class Tuning:
                 f"{counted(self._left_out, 'trial')} from before this run failed or were pruned: left out."
             )
         knob = self._knob
+        if knob.infeasible:
+            named = listing([knob.problem.space.label(point) for point in sorted(knob.infeasible)], 5)
+            warnings.append(f"Left out for violating a constraint: {named}.")
         return make_result(
             knob.problem,
             knob.assess(),
             otherwise="failed" if self._failure else "running",
-            trials=knob.tally.trials + self._failures * (not isinstance(knob.problem.on_failure, float)),
+            trials=knob.tally.trials
+            + self._violations
+            + self._failures * (not isinstance(knob.problem.on_failure, float)),
             failures=self._failures,
             warnings=warnings,
         )
@@ -113,22 +112,32 @@ class Tuning:
         varied = {name: found for name, found in trial.distributions.items() if not found.single()}
         knobs = [self._knob_for(name, distribution) for name, distribution in varied.items()]
         point = knobs[0].claim(trial) if knobs else None
-        cause = f"ended as {trial.state.name}"
-        if trial.state == TrialState.COMPLETE:
+        if knobs and excesses(trial):
+            knobs[0].expect_exclusions()
+        if remedy := self._record(trial, knobs[0] if knobs else None, point):
+            self._failure = self._failure or f"Trial {trial.number} {remedy}"
+
+    def _record(self, trial: FrozenTrial, knob: "_Knob | None", point: Point | None) -> str | None:
+        """Say why the search must stop, if it must. An enqueued value outside the range has no `point`."""
+        outcome = outcome_of(trial)
+        if knob and point is not None and violates(trial):
+            self._violations += 1
+            return knob.bar(point)
+        if outcome is not None:
             try:
-                if point is not None:  # an enqueued value may lie outside the range
-                    knobs[0].add(point, trial.value)
-                return
-            except OutcomeError as error:
-                cause = f"was refused: {error}".rstrip(".")
-        if trial.number < self._first and trial.state != TrialState.COMPLETE:
+                if knob and point is not None:
+                    knob.add(point, outcome)
+            except OutcomeError as error:  # a setting beyond the declared bounds may well be the best
+                self._failures += 1
+                return f"was refused: {error}"
+        elif trial.number < self._first:
             self._left_out += 1
-            return
-        self._failures += 1
-        if point is None or not knobs[0].absorb_failure(point):
-            self._failure = (
-                self._failure or f"Trial {trial.number} {cause}. Mend the objective, or set on_failure."
-            )
+        else:
+            self._failures += 1
+            if not knob or point is None or not knob.absorb_failure(point):
+                ending = f"{trial.state.name} with the value {trial.value}"
+                return f"ended as {ending}. Mend the objective, or set on_failure."
+        return None
 
 
 class _Knob:
@@ -138,9 +147,11 @@ class _Knob:
         self, name: str, distribution: BaseDistribution, direction: str, keywords: Mapping[str, Any]
     ) -> None:
         self.name, self.distribution = name, distribution
-        self.problem = make_problem(_space(distribution), direction=direction, **keywords)
+        self.problem = make_problem(_space(distribution, keywords["shape"]), direction=direction, **keywords)
         self.tally = Tally()
         self.method = Auto(self.problem, self.tally)
+        self.infeasible: set[Point] = set()
+        self._may_exclude = self.problem.on_failure == "exclude"
         self._queue: deque[Point] = deque()
         self._running: dict[int, Point] = {}
         self._next_look = 0
@@ -156,7 +167,10 @@ class _Knob:
                 for order in self.method.propose(Counter(self._running.values()))
             ]
             self._queue.extend(point for point in chain(*zip_longest(*runs)) if point is not None)
-        point = self._queue.popleft() if self._queue else next(iter(self._running.values()), 0)
+        allowed = (
+            p for p in chain(self._running.values(), self.tally.points()) if p not in self.tally.excluded
+        )
+        point = self._queue.popleft() if self._queue else next(allowed, 0)
         self._running[number] = point
         space = self.problem.space
         value = space.label(point)
@@ -180,10 +194,35 @@ class _Knob:
             return (
                 round(steps) if abs(steps - round(steps)) < 1e-6 and 0 <= round(steps) < space.size else None
             )
-        try:
-            return space.locate(value)
-        except UsageError:
-            return None
+        if isinstance(self.distribution, CategoricalDistribution):  # a stored NaN equals no choice
+            value = self.distribution.to_external_repr(self.distribution.to_internal_repr(value))
+        return space.locate(value)
+
+    def expect_exclusions(self) -> None:
+        """Excluding a setting may change which is best, so δ must be shared among the successive fields.
+
+        The sharing can begin only while some setting is untried, and so no δ has been risked on a certificate.
+        """
+        if (
+            not self._may_exclude
+            and not self.problem.shape
+            and len(self.tally.points()) != self.problem.space.size
+        ):
+            self.method = Auto(replace(self.problem, on_failure="exclude"), self.tally)
+            self._may_exclude = True
+
+    def bar(self, point: Point) -> str | None:
+        """Leave out a setting that violated a constraint. Say why the search must stop, if it must."""
+        if self.problem.shape:
+            return "violated a constraint. Narrow the range to feasible settings, or declare no shape."
+        self.infeasible.add(point)
+        self.tally.excluded.add(point)
+        self._next_look = 0
+        if not self._may_exclude:
+            return "violated a constraint that earlier trials lacked. Set on_failure='exclude'."
+        if len(self.tally.excluded) == self.problem.space.size:
+            return "violated a constraint, and no setting is left. Loosen it, or widen the range."
+        return None
 
     def add(self, point: Point, value: object) -> None:
         self.tally.add(point, [self.problem.sign * check_outcome(self.problem, value)])
@@ -199,10 +238,11 @@ class _Knob:
 
     def assess(self) -> Assessment:
         """Trials that were still running at the stop may weaken the evidence. It holds at every look, so the
-        certificate that stopped the study stands, unless they contradict an assumption.
+        certificate that stopped the study stands, unless they contradict an assumption or rule out its pick.
         """
         now, then = self.method.assess(), self._stopped_on
-        return then if then and then.certified and not (now.certified or now.refuted or now.stuck) else now
+        stands = then and then.certified and then.pick not in self.tally.excluded
+        return then if then and stands and not (now.certified or now.refuted or now.stuck) else now
 
     def finished(self) -> bool:
         """Looks at the evidence after every 2% of growth, which keeps the callback cheap."""
@@ -215,9 +255,15 @@ class _Knob:
         return False
 
 
-def _space(distribution: BaseDistribution) -> object:
+def _space(distribution: BaseDistribution, shape: object) -> object:
     if isinstance(distribution, CategoricalDistribution):
-        return list(distribution.choices)
+        choices = list(distribution.choices)
+        for index, choice in enumerate(choices):
+            if (first := int(distribution.to_internal_repr(choice))) != index:
+                raise UsageError(
+                    f"Optuna records the choice {choice!r} as {choices[first]!r}. Drop one, or use strings."
+                )
+        return choices if shape else Options(choices, choices)
     if isinstance(distribution, IntDistribution):
         return range(distribution.low, distribution.high + 1, distribution.step)
     assert isinstance(distribution, FloatDistribution)

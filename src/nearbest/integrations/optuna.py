@@ -6,10 +6,10 @@
 
 import math
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, SupportsFloat
 
 try:
     import optuna
@@ -23,10 +23,11 @@ from optuna.trial import FixedTrial, FrozenTrial, TrialState
 from nearbest._front.optimize import maximize, minimize
 from nearbest._problem.assumptions import Noise, Shape
 from nearbest._problem.checks import whole
-from nearbest._problem.errors import UsageError
+from nearbest._problem.errors import TrialError, UsageError
 from nearbest._problem.problem import OnFailure
 from nearbest._result.result import Result
-from nearbest.integrations._tuning import LOCK, Tuning, direction_of
+from nearbest.integrations._trials import direction_of, leaders, violates
+from nearbest.integrations._tuning import LOCK, Tuning
 
 __all__ = ["CertifyingSampler", "certify_top", "stop_when_certified"]
 
@@ -37,6 +38,7 @@ class CertifyingSampler(optuna.samplers.BaseSampler):
     The keywords are those of `nearbest.maximize`; the space and the direction come from the study. All that
     the sampler knows is in the study's trials, so it carries on from those of any earlier run or sampler.
     `on_failure` applies to trials that fail or are pruned from now on. Earlier ones are left out.
+    So is a setting that violates a constraint in any trial.
     """
 
     def __init__(
@@ -93,7 +95,10 @@ class CertifyingSampler(optuna.samplers.BaseSampler):
         trials = study.get_trials(deepcopy=False)
         tuning = self._tunings.get(study.study_name)
         if tuning is None or not tuning.follows(trials):
-            tuning = Tuning(direction_of(study), self._keywords, len(trials) if first is None else first)
+            waiting = [trial.number for trial in trials if trial.state == TrialState.WAITING]
+            tuning = Tuning(
+                direction_of(study), self._keywords, min([*waiting, len(trials) if first is None else first])
+            )
             self._tunings[study.study_name] = tuning
         tuning.catch_up(trials)
         return tuning
@@ -110,7 +115,7 @@ def stop_when_certified(study: optuna.Study, trial: FrozenTrial) -> None:
 
 def certify_top(
     study: optuna.Study,
-    objective: Callable[[Any], float],
+    objective: Callable[[Any], float | Sequence[float]],
     *,
     within: float | str,
     top: int = 5,
@@ -127,32 +132,31 @@ def certify_top(
     for name in ("shape", "batched"):
         if keywords.get(name):
             raise UsageError(f"certify_top compares whole settings, one trial at a time. Leave out {name}.")
-    candidates = _leaders(study, direction)[: whole("top", top, least=2)]
+    candidates = leaders(study)[: whole("top", top, least=2)]
     if len(candidates) < 2:
-        raise UsageError("The study has completed fewer than two different settings. Run it for longer.")
-    trial = partial(_rerun, objective)
+        raise UsageError("The study has completed fewer than two feasible settings. Run it for longer.")
+    trial = partial(_rerun, objective, isinstance(keywords.get("on_failure", "stop"), str))
     result = (maximize if direction == "maximize" else minimize)(trial, candidates, within=within, **keywords)
     scope = f"The result covers the study's top {len(candidates)} settings, and no others."
     return replace(result, warnings=(*result.warnings, scope))
 
 
-def _rerun(objective: Callable[[Any], float], params: dict[str, Any], seed: int | None = None) -> float:
+def _rerun(
+    objective: Callable[[Any], Any], may_fail: bool, params: dict[str, Any], seed: int | None = None
+) -> object:
     """Objectives often seed themselves with the trial's number, so it is the block's seed, or else random."""
-    return objective(FixedTrial(dict(params), number=secrets.randbits(31) if seed is None else seed))
-
-
-def _leaders(study: optuna.Study, direction: str) -> list[dict[str, Any]]:
-    """The settings of complete, feasible trials, by their mean value from the best down."""
-    values: dict[tuple[tuple[str, Any], ...], list[float]] = {}
-    for trial in study.get_trials(deepcopy=False, states=[TrialState.COMPLETE]):
-        if trial.value is not None and math.isfinite(trial.value) and _feasible(trial):
-            values.setdefault(tuple(sorted(trial.params.items())), []).append(trial.value)
-    ranked = sorted(
-        values, key=lambda key: sum(values[key]) / len(values[key]), reverse=direction == "maximize"
-    )
-    return [dict(key) for key in ranked]
-
-
-def _feasible(trial: FrozenTrial) -> bool:
-    constraints = getattr(trial, "constraints", {}).values() or trial.system_attrs.get("constraints") or ()
-    return all(excess <= 0 for excess in constraints)
+    trial = FixedTrial(dict(params), number=secrets.randbits(31) if seed is None else seed)
+    try:
+        value = objective(trial)
+    except Exception:
+        if not violates(trial):
+            raise
+    if violates(trial):
+        if may_fail:
+            raise TrialError(
+                "It violated a constraint. With on_failure='exclude' such settings are left out."
+            )
+        return "a violated constraint, which on_failure cannot replace"  # as no number, this ends the run
+    if isinstance(value, Sequence) and len(value) == 1:
+        (value,) = value
+    return math.nan if value is None else float(value) if isinstance(value, SupportsFloat) else value
