@@ -4,9 +4,9 @@ import browser
 import pictured
 import pytest
 
-from nearbest._report.charts.course import Course
 from nearbest._report.page import page
 from nearbest._report.story import Story
+from nearbest._result.charts.course import Course
 from nearbest._result.notation import Notation
 
 pytestmark = pytest.mark.skipif(not browser.CHROMIUM, reason="needs chromium on PATH, or named by CHROMIUM")

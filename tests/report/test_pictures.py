@@ -10,10 +10,10 @@ import pytest
 from matplotlib.figure import Figure
 
 from nearbest import UsageError
-from nearbest._report.charts import course
-from nearbest._report.charts.choose import main_chart
-from nearbest._report.charts.course import Course
-from nearbest._report.charts.scene import Scene
+from nearbest._result.charts import course
+from nearbest._result.charts.choose import main_chart
+from nearbest._result.charts.course import Course
+from nearbest._result.charts.scene import Scene
 from nearbest._result.notation import Notation
 
 EMPTY = ("no-trials", "no-need")

@@ -1,1 +1,1 @@
-"""Results for the eye: the live display, charts and the HTML report."""
+"""A study or a log as one web page."""

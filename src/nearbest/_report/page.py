@@ -1,16 +1,15 @@
 """A result as HTML: a whole page that needs no other file, or a fragment for a notebook."""
 
-from collections.abc import Iterable
 from html import escape
 from importlib.metadata import version
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from nearbest._report.charts.chart import Chart
-from nearbest._report.charts.choose import all_charts, main_chart
-from nearbest._report.charts.scene import STANDINGS, Scene
-from nearbest._report.svg import svg
-from nearbest._result.notation import Notation
+from nearbest._result.charts.chart import Chart
+from nearbest._result.charts.choose import all_charts
+from nearbest._result.charts.scene import STANDINGS, Scene
+from nearbest._result.charts.svg import svg
+from nearbest._result.html import facts_table, warning_list
 from nearbest._result.result import Result
 from nearbest._result.verdict import headline, rows
 
@@ -38,39 +37,14 @@ def page(story: "Story") -> str:
 <p>{escape(source)}</p>
 <h1 class="{result.reason}">{escape(headline(result))}</h1>
 </header>
-{_facts(rows(result, notation))}
-{_warnings(result)}
+{facts_table(rows(result, notation))}
+{warning_list(result)}
 {"".join(map(_figure, all_charts(scene, course)))}
 {_settings(scene)}
 <footer>{escape(_promise(result))} Made by nearbest {version("nearbest")}.</footer>
 </body>
 </html>
 """
-
-
-def fragment(result: Result) -> str:
-    """The verdict and the main picture. It sets no style on the page around it."""
-    scene = Scene(result, Notation())
-    picture = svg(main_chart(scene)) if scene.rows else ""
-    title, facts = escape(headline(result)), _facts(rows(result))
-    # The classes keep a notebook's MathJax from reading dollar signs in labels as formulas.
-    return (
-        '<div class="tex2jax_ignore mathjax_ignore">'
-        f"<p><strong>{title}</strong></p>{facts}{_warnings(result)}{picture}</div>"
-    )
-
-
-def _facts(facts: Iterable[tuple[str, str]]) -> str:
-    left = 'style="text-align:left;padding-right:1em"'  # notebooks align cells to the right
-    cells = (
-        f"<tr><th {left}>{escape(title)}</th><td {left}>{escape(text)}</td></tr>" for title, text in facts
-    )
-    return f"<table>{''.join(cells)}</table>"
-
-
-def _warnings(result: Result) -> str:
-    items = "".join(f"<li>{escape(warning)}</li>" for warning in result.warnings)
-    return items and f'<ul class="warnings" aria-label="Warnings">{items}</ul>'
 
 
 def _figure(chart: Chart) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from nearbest._allocation.auto import Auto
 from nearbest._data.tally import Tally
-from nearbest._report.charts.course import Course
+from nearbest._result.charts.course import Course
 from nearbest._result.notation import Notation
 from nearbest._result.result import Result
 from nearbest._store.journal import Journal

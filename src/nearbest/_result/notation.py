@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from decimal import ROUND_CEILING, Context
 from typing import Any
 
@@ -14,19 +14,44 @@ _TIME_UNITS = ((1.0, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns"))
 
 @dataclass(frozen=True)
 class Notation:
-    """What a result does not know of itself: the name of its one `knob`, and whether outcomes are seconds."""
+    """The user's own words, which a problem does not hold.
+
+    `knob` names the one knob, or the column of settings. `unit` is "seconds" (as `timed` implies), "bytes",
+    "rate" (written as a percentage) or any word; `units` has those of named metrics. `trial` is the noun for
+    one trial.
+    """
 
     knob: str | None = None
     timed: bool = False
+    outcome: str | None = None
+    unit: str | None = None
+    units: Mapping[str, str] = field(default_factory=dict)
+    trial: str = "trial"
 
     @classmethod
     def of(cls, facts: Mapping[str, Any]) -> "Notation":
         """Read the notation from the facts kept with a study."""
-        return cls(facts.get("knob"), bool(facts.get("timed")))
+        return cls(**{each.name: facts[each.name] for each in fields(cls) if facts.get(each.name)})
 
     def named(self, label: Any) -> Any:
         """A setting as a map from knob names to values, where there are knobs."""
-        return label if self.knob is None or label is None else {self.knob: label}
+        return (
+            label if self.knob is None or label is None or isinstance(label, Mapping) else {self.knob: label}
+        )
+
+    def named_in(self, found: dict[str, Any]) -> dict[str, Any]:
+        """A result's `to_dict()`, in which every setting names its knob."""
+
+        def rename(name: str, value: Any) -> Any:
+            if name in ("best", "baseline", "setting", "runner_up"):
+                return self.named(value)
+            if value and name in ("contenders", "region"):
+                return list(map(self.named, value))
+            if name in ("table", "changes"):
+                return list(map(self.named_in, value))
+            return self.named_in(value) if value and name == "margin" else value
+
+        return {name: rename(name, value) for name, value in found.items()}
 
     def setting(self, label: Any, space: Space | None = None) -> str:
         return text(self.named(shortened(label, space)))

@@ -2,65 +2,34 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from nearbest._problem.assumptions import Normal, SubGaussian
 from nearbest._problem.problem import Problem
+from nearbest._problem.spaces import Point
 from nearbest._result.assessment import Assessment
+from nearbest._result.findings import ChangeRow, Findings, Margin, Need, Origin, Reason, Row, Source
+from nearbest._result.markdown import markdown
+from nearbest._result.notation import Notation
 from nearbest._result.verdict import verdict
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Reason = Literal[
-    "certified", "budget", "interrupted", "failed", "shape-refuted", "running", "insufficient-data"
-]
+__all__ = ["ChangeRow", "Comparison", "Margin", "Need", "Origin", "Reason", "Result", "Row", "make_result"]
 
 _SUBSTITUTED = (
     "Failures were counted as a number, and the declared noise may not cover that. "
     "Declare bounds that hold it, or leave the noise to be estimated."
 )
-
-
-@dataclass(frozen=True)
-class Row:
-    """One tried setting: its number of trials, their mean, and an interval for its true mean."""
-
-    setting: Any
-    count: int
-    mean: float
-    low: float
-    high: float
-
-
-class Need(NamedTuple):
-    """More trials to run of one setting."""
-
-    setting: Any
-    trials: int
-
-
-class Origin(NamedTuple):
-    """What sets a result from a log apart."""
-
-    open_ended: bool = False  # no tolerance was asked for; the problem's is then 0
-    planned: bool = False  # the bound is for sample sizes that were fixed beforehand
-    advice: str | None = None  # how to carry on
-
-
-class Source(NamedTuple):
-    """What a result was made from, for verdicts and pictures."""
-
-    problem: Problem
-    assessment: Assessment
-    origin: Origin | None = None
+_OF_A_PICK = ("best", "estimate", "interval", "gap", "contenders", "region", "margin", "metrics", "top")
 
 
 @dataclass(frozen=True, repr=False)
-class Result:
+class Result(Findings):
     """A pick and what the data prove about it.
 
     Attributes:
@@ -79,51 +48,69 @@ class Result:
         region: With a shape, the first and last setting of the stretch that could hold the best.
         table: A row for each tried setting.
         warnings: What the user should know.
+        margin: By how much the pick leads the runner-up, or `None` where there is none.
+        metrics: The pick's mean of each named metric.
+        top: The best share of a space that the pick is shown to reach: 0 if the whole space is covered, 1 for
+            nothing yet, and `None` on a plain list or knob with no `top`.
     """
-
-    best: Any
-    estimate: float
-    interval: tuple[float, float]
-    certified: bool
-    gap: float
-    reason: Reason
-    guarantee: Literal["exact", "approximate"]
-    trials: int
-    failures: int
-    remaining: int | None
-    next_trials: tuple[Need, ...]
-    contenders: tuple[Any, ...]
-    region: tuple[Any, Any] | None
-    table: tuple[Row, ...]
-    warnings: tuple[str, ...]
-    _source: Source = field(compare=False)
 
     def __repr__(self) -> str:
         return verdict(self)
 
     def _repr_html_(self) -> str:
-        from nearbest._report.page import fragment
+        from nearbest._result.html import fragment  # the pictures need SciPy, which is slow to load
 
         return fragment(self)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the means, or a knob's curve, on Matplotlib axes (by default new ones), and return those."""
-        from nearbest._report.plot import plot
+        """Draw the main picture on Matplotlib axes (by default new ones), and return those."""
+        from nearbest._result.charts.plot import plot
 
         return plot(self, ax)
 
+    def to_markdown(self) -> str:
+        """The verdict and its table as Markdown, for a pull request or a CI summary."""
+        return markdown(self)
+
     def to_dict(self) -> dict[str, Any]:
         """The result and its question as strict JSON values. A missing bound is `None`."""
-        problem = self._source.problem
+        problem, origin = self._source.problem, self._source.origin
         found = {name: value for name, value in vars(self).items() if not name.startswith("_")}
         asked: dict[str, Any] = {
             "direction": problem.direction,
             "within": str(problem.tolerance) if problem.tolerance.relative else problem.tolerance.size,
             "confidence": problem.confidence,
         }
-        if self._source.origin and self._source.origin.open_ended:
+        if origin and origin.open_ended:
             asked["within"] = None
+        if problem.quantile is not None:
+            asked["quantile"] = problem.quantile
         return {name: _plain(value) for name, value in (found | asked).items()}
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Comparison(Result):
+    """How each setting differs from a baseline. It makes no pick, so `best` is `None`.
+
+    Attributes:
+        baseline: The setting that the others are compared with.
+        changes: A row for each other setting. All their claims hold at once, at the confidence asked for.
+        decided: Whether every change has a verdict. `reason` is then `"certified"`.
+
+    `reason`, `guarantee`, `trials`, `failures`, `remaining`, `table` and `warnings` are as in a `Result`.
+    """
+
+    baseline: Any
+    changes: tuple[ChangeRow, ...]
+
+    @property
+    def decided(self) -> bool:
+        return self.certified
+
+    def to_dict(self) -> dict[str, Any]:
+        """The comparison and its question as strict JSON values. A missing bound is `None`."""
+        found = {"decided": self.decided} | super().to_dict()
+        return {name: value for name, value in found.items() if name not in _OF_A_PICK}
 
 
 def _plain(value: object) -> Any:
@@ -133,9 +120,9 @@ def _plain(value: object) -> Any:
         return value if math.isfinite(value) else None
     if value is None or isinstance(value, str | int):
         return value
-    if isinstance(value, Row):
-        value = vars(value)
-    if isinstance(value, Need):
+    if isinstance(value, Row | ChangeRow):
+        value = {name: item for name, item in vars(value).items() if name != "metrics" or item}
+    if isinstance(value, Need | Margin):
         value = value._asdict()
     if isinstance(value, Mapping):
         return {str(key): _plain(item) for key, item in value.items()}
@@ -154,8 +141,13 @@ def make_result(
     warnings: Sequence[str] = (),
     next_trials: Sequence[Need] = (),
     origin: Origin | None = None,
+    notation: Notation | None = None,
+    excluded: Sequence[Point] = (),
 ) -> Result:
-    """Translate an assessment. `otherwise` is the reason unless the assessment itself settles the matter."""
+    """Translate an assessment: into a `Comparison`, where there is a baseline.
+
+    `otherwise` is the reason unless the assessment itself settles the matter.
+    """
     label, sign = problem.space.label, problem.sign
 
     def oriented(low: float, high: float) -> tuple[float, float]:
@@ -164,29 +156,52 @@ def make_result(
     exact = assessment.exact
     if failures and isinstance(problem.on_failure, float) and isinstance(problem.noise, SubGaussian | Normal):
         exact, warnings = False, [*warnings, _SUBSTITUTED]
-    reason = otherwise
-    if assessment.refuted:
-        reason = "shape-refuted"
-    elif otherwise != "failed" and (assessment.certified or assessment.stuck):
-        reason = "certified" if assessment.certified else "insufficient-data"
-    return Result(
-        best=None if assessment.pick is None else label(assessment.pick),
-        estimate=sign * float(assessment.estimate),
-        interval=oriented(*assessment.interval),
+    reason = _reason(assessment, otherwise)
+    metrics: dict[Point | None, dict[str, float]] = {}
+    for name, estimates in assessment.metrics.items():
+        for row in estimates:
+            metrics.setdefault(row.point, {})[name] = float(row.mean)
+    found = assessment if problem.baseline is None else Assessment()  # a comparison claims nothing of a pick
+    result = Result(
+        best=None if found.pick is None else label(found.pick),
+        estimate=sign * float(found.estimate),
+        interval=oriented(*found.interval),
         certified=reason == "certified",
-        gap=float(assessment.gap),
+        gap=float(found.gap),
         reason=reason,
         guarantee="exact" if exact else "approximate",
         trials=trials,
         failures=failures,
-        remaining=0 if reason == "certified" else assessment.remaining,
+        remaining=0 if reason in ("certified", "infeasible") else assessment.remaining,
         next_trials=tuple(next_trials),
-        contenders=tuple(map(label, assessment.contenders)),
-        region=assessment.region and (label(assessment.region[0]), label(assessment.region[1])),
+        contenders=tuple(map(label, found.contenders)),
+        region=found.region and (label(found.region[0]), label(found.region[1])),
         table=tuple(
-            Row(label(row.point), int(row.trials), sign * float(row.mean), *oriented(row.low, row.high))
-            for row in assessment.table
+            Row(label(point), int(count), sign * float(mean), *oriented(low, high), metrics.get(point, {}))
+            for point, count, mean, low, high in assessment.table
         ),
         warnings=(*warnings, *assessment.warnings),
-        _source=Source(problem, assessment, origin),
+        _source=Source(problem, assessment, origin, notation or Notation(), tuple(excluded)),
+        margin=found.lead and Margin(label(found.lead.runner_up), *map(float, found.lead[1:])),
+        metrics=metrics.get(found.pick, {}),
+        top=None if found.top is None else float(found.top),
     )
+    if problem.baseline is None:
+        return result
+    changes = tuple(
+        ChangeRow(label(point), float(change), float(low), float(high), verdict)
+        for point, change, low, high, verdict in assessment.changes
+    )
+    return Comparison(**vars(result), baseline=label(problem.baseline), changes=changes)
+
+
+def _reason(assessment: Assessment, otherwise: Reason) -> Reason:
+    if assessment.refuted:
+        return "shape-refuted"
+    if otherwise == "failed":
+        return otherwise
+    if assessment.infeasible:
+        return "infeasible"
+    if assessment.certified:
+        return "certified"
+    return "insufficient-data" if assessment.stuck else otherwise

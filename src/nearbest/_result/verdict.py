@@ -3,16 +3,14 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nearbest._problem.assumptions import Bernoulli, Bounded, Curved, Normal, SubGaussian
 from nearbest._problem.budget import Budget
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Space
+from nearbest._result.findings import Findings
 from nearbest._result.notation import Notation, clipped, counted, duration, shortened, text
-
-if TYPE_CHECKING:
-    from nearbest._result.result import Result
 
 _LISTED = 80  # the characters after which a list of settings is cut short
 _HEADLINES = {
@@ -23,6 +21,7 @@ _HEADLINES = {
     "shape-refuted": "Not certified: after {trials}, the data contradict what was assumed.",
     "running": "Not certified yet, after {trials}.",
     "insufficient-data": "Not certified: the data from {trials} do not settle it.",
+    "infeasible": "Not certified: after {trials}, no setting meets the limits.",
 }
 
 
@@ -37,11 +36,12 @@ class Occasion:
 
 
 def verdict(
-    result: "Result",
+    result: Findings,
     notation: Notation | None = None,
     occasion: Occasion | None = None,
     *,
     warnings: bool = True,
+    columns: int | None = None,
 ) -> str:
     titled = rows(result, notation, occasion)
     if warnings:
@@ -49,7 +49,7 @@ def verdict(
     return "\n".join([headline(result, occasion), *(f"{title:<14}{words}" for title, words in titled)])
 
 
-def headline(result: "Result", occasion: Occasion | None = None) -> str:
+def headline(result: Findings, occasion: Occasion | None = None) -> str:
     budget = (occasion and occasion.budget) or Budget()
     name = "budget"
     if (budget.seconds is None) != (budget.trials is None):
@@ -60,10 +60,10 @@ def headline(result: "Result", occasion: Occasion | None = None) -> str:
 
 
 def rows(
-    result: "Result", notation: Notation | None = None, occasion: Occasion | None = None
+    result: Findings, notation: Notation | None = None, occasion: Occasion | None = None
 ) -> list[tuple[str, str]]:
     """The rows that have something to say, each as a title and its words."""
-    notation = notation or Notation()
+    notation = notation or result._source.notation
     titled = {
         "Best" if result.certified else "Best so far": leader(result, notation),
         "Guarantee": _guarantee(result, notation),
@@ -75,7 +75,7 @@ def rows(
     return [(title, words) for title, words in titled.items() if words]
 
 
-def leader(result: "Result", notation: Notation) -> str:
+def leader(result: Findings, notation: Notation) -> str:
     problem, assessment = result._source[:2]
     if assessment.pick is None:
         return ""
@@ -85,7 +85,7 @@ def leader(result: "Result", notation: Notation) -> str:
     return f"{setting}, {notation.estimate(result.estimate, *result.interval)}"
 
 
-def forecast(result: "Result", pace: float | None) -> str:
+def forecast(result: Findings, pace: float | None) -> str:
     """The trials still needed, to two digits, and how long they would take."""
     if not result.remaining:
         return ""
@@ -97,12 +97,12 @@ def _about(count: int) -> int:
     return round(count, 2 - len(str(count)))
 
 
-def _open_ended(result: "Result") -> bool:
+def _open_ended(result: Findings) -> bool:
     """Whether the result is of a log for which no tolerance was given."""
     return result._source.origin is not None and result._source.origin.open_ended
 
 
-def _guarantee(result: "Result", notation: Notation) -> str:
+def _guarantee(result: Findings, notation: Notation) -> str:
     problem = result._source.problem
     if result.reason == "shape-refuted":
         return "none"
@@ -116,7 +116,7 @@ def _guarantee(result: "Result", notation: Notation) -> str:
     return claim if reached == asked or _open_ended(result) else f"{claim}; you asked for {asked}"
 
 
-def _still_in(result: "Result") -> str:
+def _still_in(result: Findings) -> str:
     space = result._source.problem.space
     if result.reason == "shape-refuted" or not result.table:
         return ""
@@ -143,7 +143,7 @@ def _listing(items: Iterable[str], count: int, room: int = _LISTED) -> str:
     return ", ".join(shown)
 
 
-def _failed(result: "Result", notation: Notation) -> str:
+def _failed(result: Findings, notation: Notation) -> str:
     policy, trials = result._source.problem.on_failure, counted(result.failures, "trial")
     if not result.failures or policy == "stop":
         return ""
@@ -152,7 +152,7 @@ def _failed(result: "Result", notation: Notation) -> str:
     return f"{trials}; a setting that failed is left out of the comparison"
 
 
-def _next(result: "Result", occasion: Occasion) -> str:
+def _next(result: Findings, occasion: Occasion) -> str:
     if result.reason in ("certified", "shape-refuted") or (result.reason == "failed" and not occasion.resume):
         return ""
     origin = result._source.origin
@@ -187,7 +187,7 @@ def _length(seconds: float) -> str:
     return f"{seconds / size:g} {unit}"
 
 
-def _assumes(result: "Result", notation: Notation) -> str:
+def _assumes(result: Findings, notation: Notation) -> str:
     problem = result._source.problem
     assumed = [_shape(problem, notation)]
     if problem.best_mean is not None:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from rich.cells import cell_len
 
 from nearbest._problem.spaces import Array
-from nearbest._report.charts.chart import Axis, Chart, Mark
+from nearbest._result.charts.chart import Axis, Chart, Mark
 
 _WIDTH, _HEIGHT, _ROW, _LETTER = 760, 270, 25, 7.2  # pixels: the picture, its frame, a named row, a letter
 _TOP, _RIGHT, _BOTTOM = 32, 24, 48

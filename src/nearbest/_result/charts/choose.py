@@ -1,10 +1,10 @@
 """Which pictures a result gets."""
 
-from nearbest._report.charts import course, options
-from nearbest._report.charts.chart import Chart
-from nearbest._report.charts.course import Course
-from nearbest._report.charts.knob import Knob
-from nearbest._report.charts.scene import Scene
+from nearbest._result.charts import course, options
+from nearbest._result.charts.chart import Chart
+from nearbest._result.charts.course import Course
+from nearbest._result.charts.knob import Knob
+from nearbest._result.charts.scene import Scene
 
 _LOST = 0.05  # a close-up narrower than this share of the knob is lost in a picture of the whole
 

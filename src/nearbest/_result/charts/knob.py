@@ -9,8 +9,8 @@ from scipy.optimize import isotonic_regression
 
 from nearbest._problem.assumptions import Unimodal
 from nearbest._problem.spaces import Array, Continuum
-from nearbest._report.charts.chart import BLUE, GREEN, GREY, ORANGE, Axis, Chart, Mark, ribbon
-from nearbest._report.charts.scene import Scene, shortened
+from nearbest._result.charts.chart import BLUE, GREEN, GREY, ORANGE, Axis, Chart, Mark, ribbon
+from nearbest._result.charts.scene import Scene, shortened
 from nearbest._result.notation import text
 
 _NARROW = 0.3  # a close-up is worth drawing if it spans less than this share of the knob

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from nearbest._problem.errors import UsageError
-from nearbest._report.charts.chart import Axis, Mark
-from nearbest._report.charts.choose import main_chart
-from nearbest._report.charts.scene import Scene
-from nearbest._result.notation import Notation
-from nearbest._result.result import Result
+from nearbest._result.charts.chart import Axis, Mark
+from nearbest._result.charts.choose import main_chart
+from nearbest._result.charts.scene import Scene
+from nearbest._result.findings import Findings
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -20,8 +19,8 @@ _POINTS = 0.75  # in a pixel
 _MOST_NAMES = 20
 
 
-def plot(result: Result, axes: "Axes | None") -> "Axes":
-    scene = Scene(result, Notation())
+def plot(result: Findings, axes: "Axes | None") -> "Axes":
+    scene = Scene(result, result._source.notation)
     if not scene.rows:
         raise UsageError("There is nothing to plot before the first trial. Run some trials first.")
     chart = main_chart(scene)

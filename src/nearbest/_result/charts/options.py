@@ -3,8 +3,8 @@
 import numpy as np
 
 from nearbest._problem.spaces import Array
-from nearbest._report.charts.chart import Axis, Chart, Mark
-from nearbest._report.charts.scene import Scene, shortened
+from nearbest._result.charts.chart import Axis, Chart, Mark
+from nearbest._result.charts.scene import Scene, shortened
 
 NAMED = 20  # options in a chart that names them
 _RANKS = 600  # options in a chart of them all: about one a pixel

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nearbest._problem.spaces import Array
-from nearbest._report.charts.chart import BLUE, GREEN, GREY, ORANGE, Axis, Chart, Mark, level, ribbon
-from nearbest._report.charts.scene import Scene
+from nearbest._result.charts.chart import BLUE, GREEN, GREY, ORANGE, Axis, Chart, Mark, level, ribbon
+from nearbest._result.charts.scene import Scene
 from nearbest._result.notation import counted
 from nearbest._result.verdict import forecast
 

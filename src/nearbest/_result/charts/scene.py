@@ -8,9 +8,9 @@ import numpy as np
 from rich.cells import cell_len
 
 from nearbest._problem.spaces import Array
-from nearbest._report.charts.chart import BLUE, GREY, ORANGE
+from nearbest._result.charts.chart import BLUE, GREY, ORANGE
+from nearbest._result.findings import Findings
 from nearbest._result.notation import Notation, counted
-from nearbest._result.result import Result
 
 STANDINGS = (("the pick", ORANGE), ("could still be best", BLUE), ("ruled out", GREY))
 _WIDEST = 38  # letters in a name on an axis
@@ -19,7 +19,7 @@ _WIDEST = 38  # letters in a name on an axis
 class Scene:
     """Each array has an entry for each tried setting. `standing` indexes `STANDINGS`."""
 
-    def __init__(self, result: Result, notation: Notation) -> None:
+    def __init__(self, result: Findings, notation: Notation) -> None:
         self.result, self.notation = result, notation
         self.problem, self.assessment = result._source.problem, result._source.assessment
         tried = [index for index, row in enumerate(result.table) if row.count]
