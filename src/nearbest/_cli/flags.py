@@ -57,8 +57,8 @@ Noise = Annotated[
     flag(
         "--noise",
         "MODEL",
-        "sigma=S, bounded=LO..HI, bernoulli or normal. If left out, it is estimated from the data.",
-        *("sigma=", "bounded=", "bernoulli", "normal"),
+        "sigma=S, bounded=LO..HI, bernoulli, normal or deterministic. If left out, it is estimated.",
+        *("sigma=", "bounded=", "bernoulli", "normal", "deterministic"),
     ),
 ]
 Rarest = Annotated[
@@ -66,6 +66,35 @@ Rarest = Annotated[
     flag("--rarest", "P", "With estimated noise, the chance of the rarest outcome that must not be missed."),
 ]
 BestMean = Annotated[float | None, flag("--best-mean", "MEAN", "The best mean, where it is known.")]
+BestOutcome = Annotated[
+    str | None, flag("--best-outcome", "X", "No single outcome is better than this. It clears rivals sooner.")
+]
+Quantile = Annotated[
+    float | None, flag("--quantile", "Q", "Compare this quantile, such as 0.95, not the mean.")
+]
+Median = Annotated[bool, Option("--median", help="Compare medians, not means.")]
+Baseline = Annotated[
+    str | None,
+    flag("--baseline", "SETTING", "Say whether each other setting is better or worse than this one."),
+]
+Periods = Annotated[
+    bool, Option("--periods", help="Compare only within periods, such as days of live traffic.")
+]
+Limits = Annotated[
+    list[str] | None,
+    flag(
+        "--limit",
+        "LIMIT",
+        "A limit on another metric's mean, as in 'memory<=200MB' or 'size<=5e6,noise=deterministic,spare=1%'.",
+    ),
+]
+Prefer = Annotated[
+    str | None,
+    flag("--prefer", "END", "Of the settings that are good enough, pick a low or a high one.", "low", "high"),
+]
+Top = Annotated[
+    str | None, flag("--top", "SHARE", "Be content to match the best share of the settings, such as 1%.")
+]
 Method = Annotated[
     str,
     flag(
@@ -94,3 +123,6 @@ Scheduler = Annotated[
     str | None, flag("--scheduler", "ADDRESS", "Run the trials on the workers of this Dask scheduler.")
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON, and nothing else.")]
+Markdown = Annotated[
+    str | None, flag("--markdown", "FILE", "Also write the verdict and its table as Markdown.")
+]

@@ -7,13 +7,14 @@ from typing import Any
 
 import typer
 
+from nearbest._cli import files
 from nearbest._problem.errors import UsageError, UsageTypeError
 from nearbest._result.notation import Notation
 from nearbest._result.result import Result
 from nearbest._result.verdict import Occasion, verdict
 
 FAILED, WRONG_USAGE, NOT_CERTIFIED = 1, 2, 3
-_STATUSES = {"certified": 0, "failed": FAILED, "shape-refuted": 4, "interrupted": 130}
+_STATUSES = {"certified": 0, "failed": FAILED, "shape-refuted": 4, "infeasible": 6, "interrupted": 130}
 _KEYWORDS = ("max_trials", "max_time", "on_failure", "best_mean", "min_step", "trial_time")
 _IN_FLAGS = {keyword: "--" + keyword.replace("_", "-") for keyword in _KEYWORDS} | {
     "Bounded(0, 1)": "--noise bounded=0..1",
@@ -33,6 +34,7 @@ def show(
     notation: Notation | None = None,
     occasion: Occasion | None = None,
     failure: Exception | None = None,
+    markdown: str | None = None,
 ) -> int:
     """Print a result, with its warnings and any failure on standard error. Return the exit status."""
     notation = notation or Notation()
@@ -47,6 +49,8 @@ def show(
     for warning in result.warnings:
         if warning != str(failure):
             warn(warning)
+    if markdown is not None:
+        files.write(markdown, result.to_markdown())
     return complain(failure) if failure else _STATUSES.get(result.reason, NOT_CERTIFIED)
 
 

@@ -1,12 +1,15 @@
 """Turn the text of flags into the values that the keywords take. The library then checks those."""
 
 import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 from nearbest._problem.assumptions import (
     Bernoulli,
     Bounded,
     Concave,
     Convex,
+    Deterministic,
     Noise,
     Normal,
     Shape,
@@ -15,7 +18,11 @@ from nearbest._problem.assumptions import (
 )
 from nearbest._problem.budget import seconds
 from nearbest._problem.errors import UsageError
+from nearbest._problem.limits import Limit
 from nearbest._problem.problem import Direction, OnFailure
+from nearbest._runners.readings import BYTES, SECONDS, Reading, base
+
+_WITH_UNIT = r"((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*([^\W\d]+)"
 
 
 def direction(maximize: bool, minimize: bool, default: Direction | None = None) -> Direction:
@@ -28,19 +35,78 @@ def direction(maximize: bool, minimize: bool, default: Direction | None = None) 
     return default
 
 
-def within(text: str | None, *, timed: bool = False) -> str | float:
-    """A tolerance. If the outcomes are `timed`, in seconds, it is a share or has a unit."""
+def within(text: str | None, *, timed: bool = False, unit: str = "") -> str | float:
+    """A tolerance. If the outcomes have a `unit`, as `timed` ones do, it is a share or has a unit too."""
+    unit = SECONDS if timed else unit
     if text is None:
         raise UsageError("Say how near to the best is near enough, as in --within 0.1 or --within 5%.")
     if text.strip().endswith("%"):
         return text
-    if _is_number(text):
-        if timed and float(text) > 0:
-            raise UsageError(f"--within {text} needs a unit for times, as in {text}%, {text}ms or {text}s.")
-        return float(text)
-    if not timed:
+    if is_number(text) and unit and float(text) > 0:
+        examples = f"{text}ms or {text}s" if unit == SECONDS else f"{text}kB or {text}MB"
+        raise UsageError(f"--within {text} needs a unit, as in {text}%, {examples}.")
+    if not (is_number(text) or unit):
         raise UsageError(f"--within cannot be {text!r}. Give a number in the outcome's unit, or a share: 5%.")
-    return seconds("--within", text)
+    return amount("--within", text, unit=unit)
+
+
+def quantile(given: float | None, median: bool) -> float | None:
+    if median and given not in (None, 0.5):
+        raise UsageError("--median means --quantile 0.5. Give one or the other.")
+    return 0.5 if median else given
+
+
+def best_outcome(text: str | None, *, timed: bool = False, unit: str = "") -> float | None:
+    return None if text is None else amount("--best-outcome", text, timed=timed, unit=unit)
+
+
+def split_limit(text: str) -> tuple[str, str, str, dict[str, str]]:
+    """The metric, the sign, the bound and the options of a --limit."""
+    found = re.fullmatch(r"(.+)([<>]=)([^,<>]+)((?:,\s*(?:noise|spare)=[^,]+)*)", text.strip(), re.DOTALL)
+    if not found:
+        raise UsageError(
+            f"--limit cannot be {text!r}. Write METRIC<=BOUND or METRIC>=BOUND, in quotes, as in "
+            "'memory<=200MB'. It may end in ,noise=MODEL and ,spare=AMOUNT."
+        )
+    return found[1].strip(), found[2], found[3].strip(), dict(re.findall(r"(noise|spare)=([^,]+)", found[4]))
+
+
+def limits(texts: Iterable[str] | None, units: Mapping[str, str] | None = None) -> list[Limit]:
+    """`units` holds the metrics that are in seconds or bytes. Another's bound may have either kind of unit."""
+    found = []
+    for text in texts or ():
+        metric, sign, bound, options = split_limit(text)
+        flag, unit = f"--limit {metric}", (units or {}).get(metric) or unit_of(bound)
+        if unit == BYTES and is_number(bound) and metric == "memory":
+            raise UsageError(f"{flag} needs a unit, as in 'memory{sign}{bound}MB'.")
+        level, spare = amount(flag, bound, unit=unit), options.get("spare", "2%").strip()
+        found.append(
+            Limit(
+                metric,
+                at_most=level if sign == "<=" else None,
+                at_least=level if sign == ">=" else None,
+                spare=spare if spare.endswith("%") else amount(flag, spare, unit=unit),
+                noise=noise(options.get("noise"), unit=unit),
+            )
+        )
+    return found
+
+
+def prefer(end: str | None) -> Callable[[Any], float] | None:
+    """The price of a setting, which is the value of its one knob or the opposite."""
+    if end is None:
+        return None
+    if end.lower() not in ("low", "high"):
+        raise UsageError(f"--prefer must be low or high, not {end!r}.")
+
+    def price(setting: Any) -> float:
+        if not is_number(str(setting)):
+            raise UsageError(
+                f"--prefer needs one knob whose values are numbers, and {setting!r:.60} is not a number."
+            )
+        return float(setting) if end.lower() == "low" else -float(setting)
+
+    return price
 
 
 def shape(name: str | None, lipschitz: float | None = None, min_step: float | None = None) -> Shape | None:
@@ -56,40 +122,56 @@ def shape(name: str | None, lipschitz: float | None = None, min_step: float | No
     return None if name is None else (Concave if name == "concave" else Convex)(lipschitz)
 
 
-def noise(text: str | None, *, timed: bool = False) -> Noise | None:
+def noise(text: str | None, *, timed: bool = False, unit: str = "") -> Noise | None:
     if text is None:
         return None
-    match [part.strip() for part in text.lower().split("=")]:
+    name, *given = (part.strip() for part in text.split("="))
+    match [name.lower(), *given]:
         case ["bernoulli"]:
             return Bernoulli()
         case ["normal"]:
             return Normal()
+        case ["deterministic"]:
+            return Deterministic()
         case ["sigma", sigma]:
-            return SubGaussian(amount("--noise sigma", sigma, timed=timed))
-        case ["bounded", limits]:
-            low, high = (
-                amount("--noise bounded", end, timed=timed) for end in ends("--noise bounded", limits)
-            )
-            return Bounded(low, high)
-    raise UsageError(f"--noise must be sigma=S, bounded=LO..HI, bernoulli or normal, not {text!r}.")
+            return SubGaussian(amount("--noise sigma", sigma, timed=timed, unit=unit))
+        case ["bounded", both]:
+            flag = "--noise bounded"
+            return Bounded(*(amount(flag, end, timed=timed, unit=unit) for end in ends(flag, both)))
+    raise UsageError(
+        f"--noise must be sigma=S, bounded=LO..HI, bernoulli, normal or deterministic, not {text!r}."
+    )
 
 
-def on_failure(text: str, *, timed: bool = False) -> OnFailure:
+def on_failure(text: str, *, timed: bool = False, unit: str = "") -> OnFailure:
     word = text.strip().lower()
     if word in ("stop", "exclude"):
         return "stop" if word == "stop" else "exclude"
     if not re.search(r"\d", word):
         raise UsageError(f"--on-failure must be stop, exclude or a number to count instead, not {text!r}.")
-    return amount("--on-failure", text, timed=timed)
+    return amount("--on-failure", text, timed=timed, unit=unit)
 
 
-def amount(flag: str, text: str, *, timed: bool = False) -> float:
-    """A number. A time may have a unit, and is in seconds otherwise."""
-    if _is_number(text):
+def amount(flag: str, text: str, *, timed: bool = False, unit: str = "") -> float:
+    """A number. One in seconds or bytes may be given in another unit of its kind."""
+    unit = SECONDS if timed else unit
+    if is_number(text):
         return float(text)
-    if timed:
+    if not unit:
+        raise UsageError(f"{flag} needs a number, not {text!r}.")
+    found = re.fullmatch(_WITH_UNIT, text.strip())
+    if found and (value := Reading(float(found[1]), found[2]).converted(unit)) is not None:
+        return value
+    if unit == SECONDS:
         return seconds(flag, text)
-    raise UsageError(f"{flag} needs a number, not {text!r}.")
+    raise UsageError(f"{flag} cannot be {text!r}. Give a size such as 500kB, 200MB or 2GiB.")
+
+
+def unit_of(text: str | None) -> str:
+    """Seconds or bytes, if an amount is typed with a unit of either."""
+    found = re.fullmatch(_WITH_UNIT, (text or "").strip())
+    unit = base(found[2])[0] if found else ""
+    return unit if unit in (SECONDS, BYTES) else ""
 
 
 def ends(flag: str, text: str) -> list[str]:
@@ -100,7 +182,7 @@ def ends(flag: str, text: str) -> list[str]:
     return parts
 
 
-def _is_number(text: str) -> bool:
+def is_number(text: str) -> bool:
     try:
         float(text)
     except ValueError:

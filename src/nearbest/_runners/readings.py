@@ -1,0 +1,126 @@
+"""Numbers with their units, as programs print them and as people type them."""
+
+import math
+import re
+from typing import NamedTuple
+
+from nearbest._problem.errors import OutcomeError
+
+SECONDS, BYTES = "s", "B"
+
+_TIMES = {
+    1e-12: "ps",
+    1e-9: "ns nsec nsecs nanosecond nanoseconds",
+    1e-6: "us µs μs usec usecs µsec μsec microsecond microseconds",
+    1e-3: "ms msec msecs millis millisecond milliseconds",
+    1.0: "s sec secs second seconds",
+    60.0: "min mins minute minutes",
+    3600.0: "h hr hrs hour hours",
+    86400.0: "day days",
+}
+_SIZES = {"b": 1.0, "byte": 1.0, "bytes": 1.0} | {
+    prefix + ending: float(base**power)
+    for power, prefix in enumerate("kmgt", 1)
+    for ending, base in (("b", 1000), ("bytes", 1000), ("ib", 1024))
+}
+_SCALES = {name: size for size, names in _TIMES.items() for name in names.split()}
+
+_WORD = r"(?:[%‰]|[^\W\d_]+)(?:/\w+)*"
+# After a space, most words are not units: `wc -c` prints a file's name there.
+_LIKE_A_UNIT = (
+    r"[%‰]|\w+/(?:s|sec|ms|min|h|op|it|iter|call|loop|req)|[kKMGT]i?|[kKMGT]b|m|thousand|[mb]illion|percent"
+    r"|[pnuµμmckKMGT]?(?:Hz|Wh?|J|V|[bB]ps|bits?|ops|(?i:flops|iops))|[nuµμmck][mg]"
+)
+_PLAIN = r"(?:\d+(?:_\d+)*(?:\.(?:\d+(?:_\d+)*)?)?|(?<!\.)\.\d+)"
+_LEAD = r"\d+(?:\.\d+)?"
+_NUMBER = re.compile(
+    r"(?<!\w)(?<!\d\.)(?P<sign>[-+]?)(?:"
+    rf"(?P<span>(?:{_LEAD}(?:d|h|min|m) ?)+{_LEAD}(?:min|ms|m|s)\b)"
+    r"|(?P<hex>0x[0-9a-f]+\b)"
+    rf"|(?P<plain>{_PLAIN}(?:[ed][-+]?\d+)?)"
+    r"|(?P<odd>(?:nan|inf|infinity)\b))",
+    re.IGNORECASE,
+)
+# What may stand just before the last digits and belong to them: 1,234 or 0,75 or 1 020 or 1'020 or 1:02.5.
+_UNCLEAR = re.compile(
+    r"(?:(?<![\d.,])(?:\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?|(?:\d+|\d{1,3}(?:\.\d{3})+),\d+(?:[ed][-+]?\d+)?)"
+    r"|(?<![\w.])\d{1,3}(?:[ '’\u00a0\u2009\u202f]\d{3})+(?:\.\d+)?"
+    r"|(?<![\w.])\d+(?::\d\d)+(?:\.\d+)?"
+    r"|(?<![\w.])[\d.]+(?:/|\^|\*\*| ?± ?| ?\+/?- ?)[-+]?[\d.]+"
+    r"|[\d.]+ ?[^\W\d]+ ?(?:±|\+/?-) ?[\d.]+"
+    r"|\d+\.\d+[-+]\d{3})\.?$",
+    re.IGNORECASE,
+)
+
+
+class Reading(NamedTuple):
+    """A number and the unit that stood after it, if any."""
+
+    value: float
+    unit: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.value:.12g}{self.unit}"
+
+    def converted(self, unit: str) -> float | None:
+        """The value in another unit, or `None` if the two do not measure the same thing."""
+        (own, size), (other, other_size) = base(self.unit), base(unit)
+        return self.value * (size / other_size) if own == other else None
+
+
+def base(unit: str) -> tuple[str, float]:
+    """The unit without its scale, and that scale: `("s/op", 1e-9)` for ns/op. An unknown one is its own."""
+    top, slash, bottom = unit.partition("/")
+    if top.lower() in _SCALES and top != "Ms":
+        return SECONDS + slash + bottom, _SCALES[top.lower()]
+    if top.lower() in _SIZES and not re.fullmatch("[KMGT]i?b", top):  # Mb may well be megabits
+        return BYTES + slash + bottom, _SIZES[top.lower()]
+    return unit, 1.0
+
+
+def last_reading(printed: str) -> Reading | None:
+    """The last number in a text. Digits inside a word, as in p99, are not one."""
+    printed = printed.replace("−", "-")
+    found = list(_NUMBER.finditer(printed))
+    if not found:
+        return None
+    last = found[-1]
+    before, after = printed[max(last.start() - 40, 0) : last.start()], printed[last.end() : last.end() + 40]
+    unit = _unit(after)
+    if unclear := _UNCLEAR.search(before + last[0]) or _split(before, last[0], after, unit):
+        raise OutcomeError(
+            f"The command printed {unclear[0].strip()!r}, which may be one number or several. Have it print the "
+            "outcome as a plain number on a line of its own, or pick it out with regex:PATTERN."
+        )
+    sign = -1 if last["sign"] == "-" else 1
+    if last["span"]:
+        parts = re.findall(rf"({_LEAD})([a-z]+)", last["span"].lower())
+        sizes = _SCALES | {"m": 60, "d": 86400}
+        return Reading(sign * sum(float(number) * sizes[name] for number, name in parts), SECONDS)
+    value = (
+        float.fromhex(last["hex"][:200])
+        if last["hex"]
+        else float((last["plain"] or "nan").lower().replace("d", "e"))
+    )
+    if not math.isfinite(value):
+        raise OutcomeError(f"The command printed {last[0]:.30}, which is not a finite number.")
+    return Reading(sign * value, unit)
+
+
+def _unit(after: str) -> str:
+    found = re.match(rf"([ \t\u00a0\u202f]*)({_WORD})(?![\w-]|\.\w)", after)
+    if not found:
+        return ""
+    space, word = found.groups()
+    known = base(word)[0].partition("/")[0] in (SECONDS, BYTES) and word not in ("b", "S", "H")
+    return word if not space or known or re.fullmatch(_LIKE_A_UNIT, word) else ""
+
+
+def _split(before: str, number: str, after: str, unit: str) -> re.Match[str] | None:
+    """More digits run on after the number, or it is the last part of a time such as 1 min 30 s."""
+    if re.match(r"(?:[^\W\d]+|\.)\d", after):
+        return re.match(r"\S+", number + after)
+    if base(unit)[0] == SECONDS:
+        larger = "|".join(["m", *(name for name, size in _SCALES.items() if size > base(unit)[1])])
+        return re.search(rf"[\d.]+ ?(?:{larger}),? (?:and )?{re.escape(number)}$", before + number)
+    return None
