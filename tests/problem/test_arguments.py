@@ -18,7 +18,6 @@ from nearbest._problem.tolerance import Tolerance
     [
         ([], {}, "no options"),
         (range(3, 3), {}, "empty"),
-        (["a", " "], {}, "Option 2 is empty"),
         (["a", "b", "a"], {}, "'a' is repeated"),
         ([{"n": [1]}, {"n": [1]}], {}, "repeated"),
         ({"one": 1, "uno": 1.0}, {"shape": "concave"}, "same setting"),

@@ -8,7 +8,8 @@ import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from numbers import Real
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -115,11 +116,18 @@ class Options:
 
     def locate(self, label: object) -> int:
         """The point that a label names."""
-        point = self._points.get(_identity(label))
+        point = self._find(label)
         if point is None:
             shown = ", ".join(map(repr, self.labels[:8])) + (", ..." if self.size > 8 else "")
             raise UsageError(f"{label!r} is not one of the options. Use one of {shown}.")
         return point
+
+    def _find(self, label: object) -> int | None:
+        if not isinstance(self.labels, range):
+            return self._points.get(_identity(label))
+        whole = isinstance(label, Real) and math.isfinite(label) and label == math.floor(label)
+        number = int(cast(float, label)) if whole else None
+        return self.labels.index(number) if number is not None and number in self.labels else None
 
     @cached_property
     def _midpoints(self) -> Array:
@@ -131,10 +139,11 @@ class Options:
         return {_identity(label): point for point, label in enumerate(self.labels)}
 
 
-Space = Options | Continuum
+Domain = Options | Continuum
+Space = Domain
 
 
-def make_space(given: object, *, ordered: bool) -> Space:
+def make_space(given: object, *, ordered: bool) -> Domain:
     """Validate what the user gave. `ordered` says that a shape was declared."""
     if isinstance(given, Options | Continuum):
         return given
@@ -144,7 +153,7 @@ def make_space(given: object, *, ordered: bool) -> Space:
         return _integers(given, ordered)
     if isinstance(given, str | bytes | Set) or not isinstance(given, Iterable):
         raise UsageTypeError(
-            "The space must be a list, a mapping, a range or an Interval, "
+            "The space must be a list, a mapping, a range, an Interval or a Space, "
             f"not {type(given).__name__} {given!r:.60}."
         )
     labels = _listed(given.tolist() if isinstance(given, np.ndarray) and given.ndim == 1 else given)
@@ -166,8 +175,6 @@ def _integers(given: range, ordered: bool) -> Options:
 def _listed(given: Iterable[Any]) -> list[Any]:
     labels: dict[Hashable, Any] = {}
     for label in given:
-        if isinstance(label, str) and not label.strip():
-            raise UsageError(f"Option {len(labels) + 1} is empty. Remove it, or give it a name.")
         if _identity(label) in labels:
             raise UsageError(f"The option {label!r} is repeated. List each option once.")
         labels[_identity(label)] = label
@@ -202,5 +209,5 @@ def _identity(label: object) -> Hashable:
 def _too_many() -> UsageError:
     return UsageError(
         f"There may be at most {MOST_OPTIONS:,} listed options, as each must be tried. "
-        "Use fewer, or a range with a shape."
+        "Use fewer, or a range with a shape or with top='1%'."
     )

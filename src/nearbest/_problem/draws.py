@@ -1,0 +1,29 @@
+"""Random numbers that depend on a seed and an index alone, so that any release reproduces them."""
+
+import hashlib
+
+_SPARE_BYTES = 16  # beyond the size of the range, so the remainder is even to within 2**-128
+
+
+def hashed(seed: int, index: int, size: int, purpose: str = "draw") -> int:
+    """An even draw from `range(size)`."""
+    digest = hashlib.shake_256(f"{purpose} {seed} {index}".encode())
+    return int.from_bytes(digest.digest(size.bit_length() // 8 + 1 + _SPARE_BYTES), "big") % size
+
+
+class Shuffle:
+    """`range(size)` in random order: a Fisher-Yates shuffle that is carried only as far as it is read."""
+
+    def __init__(self, seed: int, size: int) -> None:
+        self._seed, self._size = seed, size
+        self._dealt: list[int] = []
+        self._moved: dict[int, int] = {}
+
+    def __getitem__(self, index: int) -> int:
+        while (front := len(self._dealt)) <= index:
+            if front == self._size:
+                raise IndexError(index)
+            chosen = front + hashed(self._seed, front, self._size - front)
+            self._dealt.append(self._moved.get(chosen, chosen))
+            self._moved[chosen] = self._moved.pop(front, front)
+        return self._dealt[index]
