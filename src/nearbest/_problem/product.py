@@ -112,7 +112,7 @@ class Product(Options):
     def locate(self, label: object) -> int:
         if not isinstance(label, Mapping) or set(label) != set(self.knobs):
             raise UsageError(
-                f"{label!r:.200} is not a setting. Give a value for each of {', '.join(self.knobs)}, in a dict."
+                f"{label!r:.200} is not a setting. Give a dict with each of {', '.join(self.knobs)}."
             )
         point = self.point([_about(name, knob.locate, label[name]) for name, knob in self.knobs.items()])
         if point is None and isinstance(self.where, Recorded) and self.listed is None:
