@@ -3,7 +3,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from nearbest._problem.assumptions import Bernoulli, Bounded, Concave, Convex, Normal, SubGaussian, Unimodal
+from nearbest._problem.assumptions import (
+    Bernoulli,
+    Bounded,
+    Concave,
+    Convex,
+    Deterministic,
+    Normal,
+    SubGaussian,
+    Unimodal,
+)
 from nearbest._problem.errors import (
     DataError,
     NearbestError,
@@ -13,15 +22,17 @@ from nearbest._problem.errors import (
     UsageError,
     UsageTypeError,
 )
+from nearbest._problem.limits import Limit
 from nearbest._problem.outcomes import Summary
 from nearbest._problem.spaces import Interval
 from nearbest._result.plan import Plan
-from nearbest._result.result import Result
+from nearbest._result.result import Need, Reason, Result, Row
 
 if TYPE_CHECKING:
     from nearbest._front.certify import certify
     from nearbest._front.optimize import maximize, minimize
     from nearbest._front.plan import plan
+    from nearbest._study.requests import Request
     from nearbest._study.study import Study
 
 __all__ = [
@@ -30,12 +41,18 @@ __all__ = [
     "Concave",
     "Convex",
     "DataError",
+    "Deterministic",
     "Interval",
+    "Limit",
     "NearbestError",
+    "Need",
     "Normal",
     "OutcomeError",
     "Plan",
+    "Reason",
+    "Request",
     "Result",
+    "Row",
     "StorageError",
     "Study",
     "SubGaussian",
@@ -52,6 +69,7 @@ __all__ = [
 
 # These need SciPy or Polars, so they load on first use and `nearbest --help` starts quickly.
 _HOMES = {
+    "Request": "_study.requests",
     "Study": "_study.study",
     "certify": "_front.certify",
     "maximize": "_front.optimize",

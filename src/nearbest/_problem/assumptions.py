@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from nearbest._problem.checks import finite, positive
-from nearbest._problem.errors import UsageError
+from nearbest._problem.errors import UsageError, UsageTypeError
 
 
 @dataclass(frozen=True)
@@ -92,3 +92,19 @@ class Convex(Curved):
 
 Noise = SubGaussian | Bounded | Bernoulli | Normal | Deterministic
 Shape = Unimodal | Concave | Convex
+
+
+def check_noise(noise: object) -> Noise | None:
+    if noise is not None and not isinstance(noise, Noise):
+        raise UsageTypeError(
+            "noise must be SubGaussian(sigma), Bounded(low, high), Bernoulli(), Normal(), Deterministic() "
+            f"or None, not {noise!r}."
+        )
+    return noise
+
+
+def range_of(noise: Noise | None) -> tuple[float, float] | None:
+    """The lowest and highest possible outcome, where the noise declares them."""
+    if isinstance(noise, Bounded):
+        return noise.low, noise.high
+    return (0.0, 1.0) if isinstance(noise, Bernoulli) else None

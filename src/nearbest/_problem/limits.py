@@ -2,7 +2,9 @@
 
 from dataclasses import KW_ONLY, dataclass
 
-from nearbest._problem.assumptions import Noise
+from nearbest._problem.assumptions import Deterministic, Noise, check_noise
+from nearbest._problem.checks import finite
+from nearbest._problem.errors import UsageError, UsageTypeError
 from nearbest._problem.tolerance import Tolerance
 
 
@@ -21,7 +23,38 @@ class Limit:
     spare: float | str = "2%"
     noise: Noise | None = None
 
+    def __post_init__(self) -> None:
+        what = f"The limit on {metric_name(self.metric)!r}"
+        check_noise(self.noise)
+        for name in ("at_most", "at_least"):
+            if (bound := getattr(self, name)) is not None:
+                object.__setattr__(self, name, finite(f"{what}, in that metric's unit,", bound))
+        bounds = [bound for bound in (self.at_least, self.at_most) if bound is not None]
+        if not bounds:
+            raise UsageError(f"{what} has no bound. Give at_most, at_least or both.")
+        if bounds != sorted(bounds):
+            raise UsageError(f"{what} cannot be met: at_least is above at_most. Swap them.")
+        try:
+            spare = Tolerance.parse(self.spare)
+        except UsageError:
+            raise UsageError(
+                f"spare cannot be {self.spare!r}. Give an amount in the metric's unit, or a share like '2%'."
+            ) from None
+        object.__setattr__(self, "spare", str(spare) if spare.relative else spare.size)
+
+    @property
+    def endless(self) -> bool:
+        """Whether a setting that lies just on a bound could never be settled."""
+        bounds = (bound for bound in (self.at_least, self.at_most) if bound is not None)
+        return not isinstance(self.noise, Deterministic) and not all(map(self.room, bounds))
+
     def room(self, bound: float) -> float:
         """`spare` as an amount, at one of the two bounds."""
         spare = Tolerance.parse(self.spare)
         return spare.size * (abs(bound) if spare.relative else 1)
+
+
+def metric_name(name: object) -> str:
+    if not isinstance(name, str) or not name:
+        raise UsageTypeError(f"A metric is named by its key in what the trial returns, not by {name!r:.60}.")
+    return name

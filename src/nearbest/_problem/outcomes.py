@@ -80,6 +80,11 @@ def _check_summary(problem: Problem, summary: Summary) -> Summary:
 
 
 def _check_limits(problem: Problem, what: str, number: float) -> None:
+    if problem.best_outcome is not None and problem.sign * (number - problem.best_outcome) > 0:
+        raise OutcomeError(
+            f"The {what} {number!r} is better than best_outcome, which is {problem.best_outcome:g}. "
+            "Correct that, or leave it out."
+        )
     limits = problem.outcome_range
     if limits and not limits[0] <= number <= limits[1]:
         raise OutcomeError(

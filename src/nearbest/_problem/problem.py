@@ -1,22 +1,26 @@
 """The question to answer. Minimizing becomes maximizing here: the mathematics sees `sign * outcome`."""
 
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
+from nearbest._problem import questions
 from nearbest._problem.assumptions import (
-    Bernoulli,
-    Bounded,
     Concave,
     Convex,
     Curved,
+    Deterministic,
     Noise,
     Shape,
     SubGaussian,
     Unimodal,
+    check_noise,
+    range_of,
 )
 from nearbest._problem.checks import finite, probability, workable
-from nearbest._problem.errors import UsageError, UsageTypeError
+from nearbest._problem.errors import UsageError
 from nearbest._problem.limits import Limit
+from nearbest._problem.questions.scope import check_scopes
 from nearbest._problem.spaces import Continuum, Point, Space, make_space
 from nearbest._problem.tolerance import Tolerance
 
@@ -70,9 +74,7 @@ class Problem:
     @property
     def outcome_range(self) -> tuple[float, float] | None:
         """The lowest and highest possible outcome, in the user's orientation, where they are declared."""
-        if isinstance(self.noise, Bounded):
-            return self.noise.low, self.noise.high
-        return (0.0, 1.0) if isinstance(self.noise, Bernoulli) else None
+        return range_of(self.noise)
 
     @property
     def sigma(self) -> float | None:
@@ -105,34 +107,69 @@ def make_problem(
     batched: bool = False,
     method: str = "auto",
     on_failure: object = "stop",
+    best_outcome: float | None = None,
+    quantile: float | None = None,
+    baseline: object = None,
+    periods: bool = False,
+    items: Iterable[Any] | int | None = None,
+    metric: str | None = None,
+    limits: Iterable[Limit] | None = None,
+    prefer: Mapping[Any, float] | Callable[[Any], float] | None = None,
+    top: float | str | None = None,
+    start: Iterable[Any] | None = None,
+    seed: int = 0,
 ) -> Problem:
     """Check each argument, then that they fit together. What a method needs is checked by the method."""
     if direction not in ("maximize", "minimize"):
         raise UsageError(f"direction must be 'maximize' or 'minimize', not {direction!r}.")
-    if noise is not None and not isinstance(noise, Noise):
-        raise UsageTypeError(
-            "noise must be SubGaussian(sigma), Bounded(low, high), Bernoulli(), Normal() or None, "
-            f"not {noise!r}."
-        )
-    tolerance = Tolerance.parse(within)
+    tolerance, pool = Tolerance.parse(within), questions.items.read(items)
+    if pool and isinstance(noise, Deterministic):
+        noise = None  # a setting's outcome still varies from item to item
+    top = questions.top.read(top)
+    settings = make_space(space, ordered=shape is not None)
     problem = Problem(
-        space=make_space(space, ordered=shape is not None),
+        space=settings,
         direction="maximize" if direction == "maximize" else "minimize",
         tolerance=tolerance,
         tuning=tolerance,
         confidence=probability("confidence", confidence),
         shape=_shape(shape),
-        noise=noise,
+        noise=check_noise(noise),
         rarest=None if rarest is None else probability("rarest", rarest),
         best_mean=None if best_mean is None else finite("best_mean", best_mean),
-        paired=bool(paired),
+        paired=bool(paired) and not pool,  # items pair the settings already
         batched=bool(batched),
         method=method,
         on_failure=_on_failure(on_failure),
+        best_outcome=None if best_outcome is None else finite("best_outcome", best_outcome),
+        quantile=questions.quantile.read(quantile),
+        baseline=questions.baseline.read(baseline, settings),
+        periods=bool(periods),
+        items=len(pool) if pool else None,
+        metric=questions.limits.read_metric(metric),
+        limits=questions.limits.read(limits, metric),
+        prices=questions.prices.read(prefer, settings),
+        top=top,
+        start=questions.top.read_start(start, settings),
+        seed=seed,
     )
+    check_scopes(questions.SCOPES, _in_use(problem))
     _check_shape(problem)
     _check_scale(problem)
     return problem
+
+
+def _in_use(problem: Problem) -> set[str]:
+    """What was asked for or declared, in the words of the scopes."""
+    given = {name for name, value in vars(problem).items() if value not in (None, ()) and value is not False}
+    described = {
+        "a shape": problem.shape is not None,
+        "a concave or convex shape": isinstance(problem.shape, Curved),
+        "declared noise": not isinstance(problem.noise, Deterministic | None),
+        "prefer": problem.prices is not None,
+        "method": problem.method != "auto",
+    }
+    return (given - {"method"}) | {words for words, holds in described.items() if holds}
 
 
 def _shape(shape: object) -> Shape | None:
@@ -179,11 +216,17 @@ def _check_shape(problem: Problem) -> None:
 def _check_scale(problem: Problem) -> None:
     workable("within", problem.tolerance.size)
     workable("The size of the noise", problem.sigma or 0)
-    if problem.rarest is not None and problem.noise is not None:
+    if problem.rarest is not None and problem.noise is not None and all(x.noise for x in problem.limits):
         raise UsageError(
             "rarest applies only where the noise is estimated. Leave out either rarest or noise."
         )
     low, high = problem.outcome_range or (-float("inf"), float("inf"))
+    if (best := problem.best_outcome) is not None:
+        if not (low < best if problem.sign > 0 else best < high):
+            raise UsageError(
+                f"best_outcome is {best:g}, but outcomes lie from {low:g} to {high:g}. Check the direction."
+            )
+        low, high = (low, min(high, best)) if problem.sign > 0 else (max(low, best), high)
     for name, value in (("best_mean", problem.best_mean), ("on_failure", problem.on_failure)):
         if isinstance(value, float) and not low <= value <= high:
             raise UsageError(f"{name} is {value:g}, but outcomes lie from {low:g} to {high:g}. Correct one.")

@@ -18,14 +18,13 @@ from nearbest._problem.errors import StorageError, UsageTypeError
 from nearbest._store.events import Event, Kind, Run
 
 APPLICATION_ID = 0x4E425354  # "NBST"
-VERSION = 1
+VERSION = 2
 PATIENCE = 120.0  # seconds to wait for another writer
 BURST = 0.05  # seconds; commits closer together than this share one wait for the disk
 
 _PAGE = 20_000
 _SCHEMA = (
     f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {VERSION}",
     "CREATE TABLE events (id INTEGER PRIMARY KEY, time REAL NOT NULL, kind TEXT NOT NULL, "
     "request INTEGER NOT NULL, trial INTEGER NOT NULL, value REAL, facts TEXT)",
     "CREATE INDEX terms ON events (id) WHERE kind = 'terms'",
@@ -58,8 +57,8 @@ class Journal:
         self._flushing: bool | None = None
         _journals.add(self)
 
-    def create(self, events: list[Event]) -> None:
-        """Start the file with these events, unless it holds anything at all."""
+    def create(self, events: list[Event], version: int) -> None:
+        """Start a file of that format with these events, unless it holds anything at all."""
         if not self._is_blank():
             self.close()
             with suppress(StorageError):
@@ -71,7 +70,7 @@ class Journal:
         try:
             self._run("BEGIN IMMEDIATE")
             if self._is_blank():  # another process may have been quicker
-                for statement in _SCHEMA:
+                for statement in (*_SCHEMA, f"PRAGMA user_version = {version}"):
                     self._run(statement)
                 for event in events:
                     self.append(event)

@@ -1,71 +1,82 @@
 """A problem as JSON values, and back."""
 
-import json
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import MISSING, asdict, fields, replace
+from typing import Any, get_args
 
-import numpy as np
-
-from nearbest._problem.assumptions import Bernoulli, Bounded, Concave, Convex, Normal, SubGaussian, Unimodal
-from nearbest._problem.errors import UsageError, UsageTypeError
-from nearbest._problem.problem import Problem, make_problem
-from nearbest._problem.spaces import Continuum, Interval, Options, Space
+from nearbest._problem.assumptions import Deterministic, Noise, Shape
+from nearbest._problem.errors import UsageError
+from nearbest._problem.limits import Limit
+from nearbest._problem.problem import Problem
+from nearbest._problem.spaces import Continuum, Options
 from nearbest._problem.tolerance import Tolerance
+from nearbest._store.spaces import describe_space, in_stored_order, outline, restore_space
 
-_ASSUMPTIONS = {
-    kind.__name__: kind for kind in (Bernoulli, Bounded, Normal, SubGaussian, Concave, Convex, Unimodal)
+_KINDS = {kind.__name__: kind for kind in (*get_args(Noise), *get_args(Shape), Limit)}
+# Every field but these is stored under its own name. One with a default is left out while it has that value.
+_FIELDS = {
+    field.name: field.default
+    for field in fields(Problem)
+    if field.name not in ("space", "tolerance", "tuning", "seed")
 }
-_PLAIN = ("direction", "confidence", "rarest", "best_mean", "paired", "batched", "method", "on_failure")
+_FIRST_SPACES = ({"interval"}, {"range"}, {"labels", "settings", "knob"})
 
 
 def describe(problem: Problem) -> dict[str, Any]:
     return {
-        "space": _describe_space(problem.space),
+        "space": describe_space(problem.space),
         "within": asdict(problem.tuning),
-        "shape": problem.shape and {"kind": type(problem.shape).__name__, **asdict(problem.shape)},
-        "noise": problem.noise and {"kind": type(problem.noise).__name__, **asdict(problem.noise)},
-        **{name: getattr(problem, name) for name in _PLAIN},
+        **{
+            name: _plain(value)
+            for name, usual in _FIELDS.items()
+            if (value := getattr(problem, name)) != usual
+        },
     }
 
 
 def restore(described: Mapping[str, Any]) -> Problem:
-    return make_problem(
-        _restore_space(described["space"]),
-        within=Tolerance(**described["within"]),
-        shape=_restore_assumption(described["shape"]),
-        noise=_restore_assumption(described["noise"]),
-        **{name: described[name] for name in _PLAIN},
+    """The problem was checked when the study began, and a later release's checks must not shut it out."""
+    within = Tolerance(**described["within"])
+    rest = {name: _rich(value) for name, value in described.items() if name not in ("space", "within")}
+    return Problem(restore_space(described["space"]), tolerance=within, tuning=within, **rest)
+
+
+def least_format(described: Mapping[str, Any]) -> int:
+    """The first format of study file that can hold the problem."""
+    newer = (
+        any(_FIELDS.get(name, MISSING) is not MISSING for name in described)
+        or described["noise"] == _plain(Deterministic())
+        or set(described["space"]) not in _FIRST_SPACES
     )
+    return 2 if newer else 1
 
 
-def in_stored_order(problem: Problem, stored: Space) -> Space:
-    """The problem's space, with options that have no order put in that of the file, if they are the same."""
-    space = problem.space
-    if problem.shape or not isinstance(space, Options) or not isinstance(stored, Options):
-        return space
-    if space.size != stored.size or space.labels == stored.labels:
-        return space
-    try:
-        points = [space.locate(label) for label in stored.labels]
-    except UsageError:
-        return space
-    labels = stored.labels if isinstance(stored.labels, range) else [space.label(p) for p in points]
-    return Options(labels, labels if space.settings is space.labels else [space.setting(p) for p in points])
+def aligned(problem: Problem, stored: Problem) -> Problem:
+    """The problem with the file's bets, and with options that have no order put in the file's."""
+    old, space = problem.space, in_stored_order(problem, stored.space)
+    problem = replace(problem, space=space, tuning=stored.tuning)
+    if space is old or not isinstance(space, Options) or not isinstance(old, Options):
+        return problem
+    return replace(
+        problem,
+        baseline=None if problem.baseline is None else space.locate(old.label(problem.baseline)),
+        start=tuple(space.locate(old.label(point)) for point in problem.start),
+        prices=problem.prices and tuple(problem.prices[old.locate(label)] for label in space.labels),
+    )
 
 
 def differences(given: Problem, stored: Problem) -> list[str]:
     """What sets a problem apart from the file's, in words."""
     found = [
-        re.sub(r"\(\w+=None\)", "", f"{name} is {theirs!r} there and {ours!r} here")
-        for name in ("shape", "noise", *_PLAIN)
-        if (ours := getattr(given, name)) != (theirs := getattr(stored, name))
+        f"{name} is {_shown(stored, name)} there and {_shown(given, name)} here"
+        for name in _FIELDS
+        if getattr(given, name) != getattr(stored, name)
     ]
     if given.tolerance != stored.tolerance:
         found.append(f"within is {stored.tolerance} there and {given.tolerance} here")
-    if _describe_space(given.space) != _describe_space(stored.space):
-        found.append(f"the settings are {_outline(stored.space)} there and {_outline(given.space)} here")
+    if describe_space(given.space) != describe_space(stored.space):
+        found.append(f"the settings are {outline(stored.space)} there and {outline(given.space)} here")
     return found
 
 
@@ -89,66 +100,26 @@ def tightened(problem: Problem, within: object) -> Problem:
     return replace(problem, tolerance=new)
 
 
-def _describe_space(space: Space) -> dict[str, Any]:
-    if isinstance(space, Continuum):
-        return {"interval": asdict(space.interval)}
-    if space.settings is space.labels and isinstance(space.labels, range):
-        return {"range": {"first": space.labels[0], "step": space.labels.step, "count": space.size}}
-    try:
-        labels = [_as_json(label) for label in space.labels]
-    except TypeError as error:
-        raise UsageTypeError(
-            f"A study file can name a setting only by a JSON value, and {error}. "
-            "Give the space as a mapping from names to the settings."
-        ) from None
-    try:
-        settings = labels if space.settings is space.labels else [_as_json(item) for item in space.settings]
-    except TypeError:
-        settings = labels
-    return {
-        "labels": labels,
-        "settings": None if settings == labels else settings,
-        "knob": None if space.knob is None else space.knob.tolist(),
-    }
+def _shown(problem: Problem, name: str) -> str:
+    value = getattr(problem, name)
+    if name == "baseline" and value is not None:
+        value = problem.space.label(value)
+    elif name == "start":
+        value = [problem.space.label(point) for point in value]
+    return re.sub(r"\(\w+=None\)", "", f"{value!r:.200}")
 
 
-def _restore_space(described: Mapping[str, Any]) -> Space:
-    if "interval" in described:
-        return Continuum(Interval(**described["interval"]))
-    if "range" in described:
-        first, step, count = (described["range"][name] for name in ("first", "step", "count"))
-        integers = range(first, first + step * count, step)
-        return Options(integers, integers)
-    labels, knob = described["labels"], described["knob"]
-    return Options(labels, described["settings"] or labels, knob and np.array(knob))
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    if type(value) in _KINDS.values():
+        return {"kind": type(value).__name__, **{name: _plain(item) for name, item in vars(value).items()}}
+    return value
 
 
-def _restore_assumption(described: Mapping[str, Any] | None) -> Any:
-    if described is None:
-        return None
-    return _ASSUMPTIONS[described["kind"]](**{k: v for k, v in described.items() if k != "kind"})
-
-
-def _as_json(value: object) -> Any:
-    """The value as it will come back from the file. Only a tuple changes, to a list."""
-    if isinstance(value, np.generic):
-        value = value.item()
-    if isinstance(value, list | tuple):
-        return [_as_json(item) for item in value]
-    if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
-        return {key: _as_json(item) for key, item in value.items()}
-    if value is None or isinstance(value, str | int) or (isinstance(value, float) and np.isfinite(value)):
-        return value
-    raise TypeError(f"{value!r:.60} is not one")
-
-
-def _outline(space: Space) -> str:
-    if isinstance(space, Continuum):
-        return repr(space.interval)
-    if isinstance(space.labels, range):
-        return repr(space.labels)
-    described = _describe_space(space)
-    shown = described["settings"] or described["labels"]
-    return json.dumps(shown[:8], ensure_ascii=False)[:200] + f" and {space.size - 8:,} more" * (
-        space.size > 8
-    )
+def _rich(value: Any) -> Any:
+    if isinstance(value, list):
+        return tuple(map(_rich, value))
+    if isinstance(value, dict):
+        return _KINDS[value["kind"]](**{name: _rich(item) for name, item in value.items() if name != "kind"})
+    return value

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any
 
 from nearbest._problem.errors import NearbestError, StorageError, UsageError
@@ -40,11 +39,17 @@ class Keeper:
     def stored(self, path: StoragePath) -> "Keeper":
         """This new study in a file: a new one, or one that holds the same problem."""
         problem, journal = self.state.problem, Journal(path)
-        start = {"problem": problems.describe(problem), "seed": self.state.seed, "facts": self.facts}
-        journal.create([Event("start", facts=start), self.state.terms.event()])
+        start: dict[str, Any] = {
+            "problem": problems.describe(problem),
+            "seed": self.state.seed,
+            "facts": self.facts,
+        }
+        journal.create(
+            [Event("start", facts=start), self.state.terms.event()], problems.least_format(start["problem"])
+        )
         keeper = Keeper.load(journal)
         theirs = keeper.state.problem
-        ours = replace(problem, space=problems.in_stored_order(problem, theirs.space), tuning=theirs.tuning)
+        ours = problems.aligned(problem, theirs)
         if found := problems.differences(ours, theirs) + _other_facts(self.facts, keeper.facts):
             journal.close()
             raise UsageError(f"{path} holds another study: {'; '.join(found)}. {_remedy(ours, theirs)}")

@@ -2,17 +2,18 @@
 
 import secrets
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
 
-from nearbest._problem.assumptions import Noise, Shape
+from nearbest._problem.assumptions import Deterministic, Noise, Shape
 from nearbest._problem.budget import Budget, Duration
 from nearbest._problem.checks import whole
 from nearbest._problem.errors import OutcomeError, TrialError, UsageError
+from nearbest._problem.limits import Limit
 from nearbest._problem.outcomes import Outcomes, Summary, check_outcomes, count_of
 from nearbest._problem.problem import Direction, OnFailure, Problem, make_problem
 from nearbest._problem.spaces import Options, Point
@@ -63,21 +64,20 @@ class Study:
         on_failure: OnFailure = "stop",
         seed: int | None = None,
         storage: StoragePath | None = None,
+        best_outcome: float | None = None,
+        quantile: float | None = None,
+        baseline: object = None,
+        periods: bool = False,
+        items: Iterable[Any] | int | None = None,
+        metric: str | None = None,
+        limits: Iterable[Limit] | None = None,
+        prefer: Mapping[Any, float] | Callable[[Any], float] | None = None,
+        top: float | str | None = None,
+        start: Iterable[Any] | None = None,
     ) -> None:
-        problem = make_problem(
-            space,
-            direction=direction,
-            within=within,
-            confidence=confidence,
-            shape=shape,
-            noise=noise,
-            rarest=rarest,
-            best_mean=best_mean,
-            paired=paired,
-            batched=batched,
-            method=method,
-            on_failure=on_failure,
-        )
+        ours = ("self", "max_trials", "max_time", "seed", "storage")
+        keywords = {name: value for name, value in locals().items() if name not in ("ours", *ours)}
+        problem = make_problem(**keywords)
         terms = Terms(problem.tolerance, Budget.parse(max_trials, max_time))
         seed = secrets.randbits(63) if seed is None else whole("seed", seed, least=0)
         self._keeper = Keeper(State(problem, seed, terms), {})
@@ -339,5 +339,9 @@ class Study:
 
 def _check_ending(problem: Problem, terms: Terms) -> None:
     endless = terms.within.size == 0 and problem.space.size != 1 and problem.method != "unimodal-halving"
-    if endless and terms.budget == Budget():
+    if (
+        endless
+        and not (problem.items or problem.periods or problem.noise == Deterministic())
+        and terms.budget == Budget()
+    ):
         raise UsageError("With within=0 a tie would never end. Give max_trials or max_time as well.")
