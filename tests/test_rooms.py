@@ -11,7 +11,7 @@ PACKAGE = Path(nearbest.__file__).parent
 FLOORS = [
     ["_problem"],
     ["_result"],
-    ["_noise"],
+    ["_noise", "_tables"],
     ["_shapes"],
     ["bounds"],
     ["_methods"],
@@ -52,6 +52,16 @@ def test_a_room_imports_only_from_the_floors_below(room):
         if FLOOR.get(name[1], FLOOR["_front"]) >= FLOOR[room]
     }
     assert found <= ALLOWED
+
+
+def test_the_table_reader_knows_no_statistics():
+    found = {
+        tuple(name[1:3])
+        for path in (PACKAGE / "_tables").glob("*.py")
+        for name in imports(path)
+        if name[0] == "nearbest"
+    }
+    assert {name for name in found if name[0] not in ("_problem", "_tables")} <= {("_result", "notation")}
 
 
 @pytest.mark.parametrize("room", MATHEMATICS)

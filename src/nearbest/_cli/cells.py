@@ -56,6 +56,7 @@ class Settings:
     def __init__(self, space: Space, notation: Notation) -> None:
         self.notation, self._space = notation, space
         self.knobs = _knobs(space.labels) if isinstance(space, Options) else []
+        self.names = self.knobs or ([notation.knob] if notation.knob else [])
 
     def columns(self, *, as_json: bool) -> list[str]:
         return ["setting"] if as_json else self.knobs or ["setting"]
@@ -74,13 +75,18 @@ class Settings:
             return isinstance(read[0], float) and math.isclose(read[0], label, rel_tol=0, abs_tol=slack)
         return read == tuple(self._loose(cell(part)) for part in self._parts(label, len(cells)))
 
+    def candidates(self, cells: Sequence[str]) -> list[int]:
+        """The options that cells could name."""
+        return sorted(
+            self._index.get((True, *cells)) or self._index.get((False, *map(self._loose, cells)), ())
+        )
+
     def find(self, cells: Sequence[str]) -> int:
         """The one option that cells name."""
-        found = self._index.get((True, *cells)) or self._index.get((False, *map(self._loose, cells)), set())
-        if len(found) == 1:
-            return next(iter(found))
+        if len(found := self.candidates(cells)) == 1:
+            return found[0]
         assert isinstance(self._space, Options)
-        shown = [self._space.label(point) for point in sorted(found)] or self._space.labels
+        shown = [self._space.label(point) for point in found] or self._space.labels
         options = ", ".join(map(repr, shown[:8])) + ", ..." * (len(shown) > 8)
         trouble = "could mean several options" if found else "is not one of the options"
         raise UsageError(f"{' '.join(cells)!r:.80} {trouble}. Use one of {options:.400}.")

@@ -11,7 +11,7 @@ from nearbest._cli import flags, output, values
 from nearbest._result.notation import Notation
 
 if TYPE_CHECKING:
-    from nearbest._logs.judge import Hearing
+    from nearbest._logs.analysis import Analysis
 
 
 def _column(name: str, text: str, metavar: str = "COLUMN") -> Any:
@@ -77,38 +77,33 @@ def certify(
 ) -> None:
     """Say whether the winner in a file of results is real, and what to run next.
 
-    The exports of hyperfine and Optuna need no columns named. Without --within, the result says how near to
-    the best the winner is proved to be, and only the very best is certified.
+    The exports of hyperfine, Google Benchmark, pytest-benchmark and Optuna need no columns named. Without
+    --within, the result says how near to the best the winner is proved to be, and only the very best is
+    certified.
     """
     from nearbest._front.certify import conclude
 
-    hearing = hear(file, context.params)
-    notation = Notation(timed=hearing.log.timed)
-    raise typer.Exit(output.show(conclude(hearing, storage), as_json=as_json, notation=notation))
+    analysis = analyze(file, context.params)
+    notation = Notation(timed=analysis.log.timed)
+    raise typer.Exit(output.show(conclude(analysis, storage), as_json=as_json, notation=notation))
 
 
-def hear(file: str, given: Mapping[str, Any]) -> "Hearing":
+def analyze(file: str, given: Mapping[str, Any]) -> "Analysis":
     """Read a log and pose the question. `given` holds the flags, named as `certify`'s parameters."""
-    from nearbest._front.certify import make_layout
-    from nearbest._logs.judge import Hearing, Question
-    from nearbest._logs.layout import Wording
-    from nearbest._logs.load import load
+    from nearbest._front.certify import read_log
+    from nearbest._logs.analysis import Analysis, Question
+    from nearbest._tables.names import Wording
 
-    roles = {
-        name: given[name] for name in ("setting", "value", "block", "successes", "mean", "sd", "se", "paired")
-    }
     count, columns = given["count"], list(given["columns"] or ())
-    layout = make_layout(
-        count=int(count) if count and count.isdecimal() and len(count) < 16 else count,
-        columns=columns[0].split(",") if len(columns) == 1 else columns,
-        where=given["where"],
-        **roles,
-    )
+    roles = {
+        "count": int(count) if count and count.isdecimal() and len(count) < 16 else count,
+        "columns": columns[0].split(",") if len(columns) == 1 else columns,
+    }
     ways = [given["maximize"], given["minimize"]]
     direction = values.direction(*ways) if any(ways) else None
     shape = values.shape(given["shape"], given["lipschitz"], given["min_step"])
     say = Wording(_command(file, given))
-    log = load(file, layout, say, shaped=shape is not None)
+    log = read_log(file, {**given, **roles}, say)
     question = Question(
         direction=direction,
         within=None if given["within"] is None else values.within(given["within"], timed=log.timed),
@@ -116,7 +111,7 @@ def hear(file: str, given: Mapping[str, Any]) -> "Hearing":
         noise=values.noise(given["noise"], timed=log.timed),
         **{name: given[name] for name in ("confidence", "rarest", "best_mean", "planned", "log_scale")},
     )
-    return Hearing(log, question, say)
+    return Analysis(log, question, say)
 
 
 def _command(file: str, given: Mapping[str, Any]) -> str:
@@ -124,13 +119,9 @@ def _command(file: str, given: Mapping[str, Any]) -> str:
     words = ["nearbest", "certify", file]
     for name in certify.__annotations__:
         value = given.get(name)
-        if (
-            name in ("file", "storage", "as_json")
-            or value is None
-            or value is False
-            or (name, value) == ("confidence", 0.95)
-        ):
+        if name in ("file", "storage", "as_json") or (name, value) == ("confidence", 0.95):
             continue
         for item in value if isinstance(value, list | tuple) else [value]:
-            words += [f"--{name.replace('_', '-')}", *([] if item is True else [str(item)])]
+            if item is not None and item is not False:
+                words += [f"--{name.replace('_', '-')}", *([] if item is True else [str(item)])]
     return shlex.join(words)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from nearbest._cli.certify import certify, hear
+from nearbest._cli.certify import analyze, certify
 from nearbest._problem.errors import UsageError
 
 # A log is read exactly as `certify` reads it, so this command borrows that one's flags.
@@ -45,7 +45,7 @@ def report(
         _refuse_flags(file, given)
         html = page(of_study(Path(file)))
     else:
-        html = page(of_log(hear(file, given), given["setting"] or ()))
+        html = page(of_log(analyze(file, given), given["setting"] or ()))
     if output == "-":
         typer.echo(html.encode(), nl=False)
     else:

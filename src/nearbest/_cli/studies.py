@@ -202,14 +202,14 @@ def tell(
       1,0.52                 A,1200,31
       1,0.47                 B,1180,44
     """
-    from nearbest._cli.sheet import Sheet
     from nearbest._cli.telling import tell_sheet
     from nearbest._study.study import Study
+    from nearbest._tables.sheet import Sheet
 
     with Study.load(path) as study:
         settings = _settings(study)
-        named = {"setting": setting, "outcome": value, "count": count, "successes": successes}
-        sheet = Sheet(file, settings, named, unrequested)
+        named = {"setting": setting, "value": value, "count": count, "successes": successes}
+        sheet = Sheet(file, named, settings.names, unrequested=unrequested, timed=settings.notation.timed)
         recorded = tell_sheet(study, sheet, settings, again=again)
         for note in sheet.notes:
             output.warn(note)

@@ -1,14 +1,9 @@
 """Apply a sheet to a study: whole or not at all, and only once."""
 
-import hashlib
 from collections import defaultdict
-from datetime import datetime
 from functools import cache
-from itertools import accumulate
-from typing import Any
 
 from nearbest._cli.cells import Settings
-from nearbest._cli.sheet import Line, Sheet
 from nearbest._problem.errors import DataError, OutcomeError, UsageError
 from nearbest._problem.outcomes import Outcomes, Summary
 from nearbest._problem.problem import Problem
@@ -17,22 +12,20 @@ from nearbest._study import answers
 from nearbest._study.answers import Answer, Failure
 from nearbest._study.ledger import Ledger, Span
 from nearbest._study.study import Study
-
-_NO_COINCIDENCE = 10  # rows; fewer bare whole numbers, such as zeros and ones, often repeat by chance
+from nearbest._tables.repeats import fingerprint
+from nearbest._tables.sheet import Line, Sheet
 
 
 def tell_sheet(study: Study, sheet: Sheet, settings: Settings, *, again: bool) -> int:
     """Return how many trials were recorded."""
-    lines = sheet.lines()
-    prints = _fingerprints(lines)
     traffic: defaultdict[int, list[float]] = defaultdict(list)
     keeper, find = study._keeper, cache(settings.find)
     with study._change() as state:
         before = state.ledger.trials
+        facts = fingerprint(sheet, cache(settings.candidates), [] if again else state.sheets)
         if not again:
-            _refuse_repeat(sheet, lines, prints, state.sheets)
             _refuse_own_export(study, sheet)
-        for line in lines:
+        for line in sheet.lines:
             try:
                 if line.request is not None:
                     _answer(study, line, line.request, settings)
@@ -46,56 +39,17 @@ def tell_sheet(study: Study, sheet: Sheet, settings: Settings, *, again: bool) -
                 raise sheet.error(line.row, error) from None
         for point, values in traffic.items():
             keeper.record(Event.of("add", values, point=point))
-        told = datetime.now().astimezone().isoformat(timespec="seconds")
-        facts = {"name": sheet.name, "told": told, "rows": len(lines), "fingerprint": f"{prints[-1]:x}"}
         keeper.record(Event("sheet", facts=facts))
         return state.ledger.trials - before
 
 
-def _fingerprints(lines: list[Line]) -> list[int]:
-    """Of no rows, the first, the first two, and so on. They add up, so the order of rows does not matter."""
-    digests = (hashlib.blake2b(repr(line[1:]).encode(), digest_size=12).digest() for line in lines)
-    return list(accumulate(map(int.from_bytes, digests), initial=0))
-
-
-def _refuse_repeat(sheet: Sheet, lines: list[Line], prints: list[int], earlier: list[dict[str, Any]]) -> None:
-    """Refuse an earlier file, as it was or with new rows added below or above."""
-    for other in reversed(earlier):
-        rows, fingerprint = other["rows"], int(other["fingerprint"], 16)
-        if rows > len(lines):
-            continue
-        if prints[rows] == fingerprint:
-            old = lines[:rows]
-        elif prints[-1] - prints[-1 - rows] == fingerprint:
-            old = lines[-rows:]
-        else:
-            continue
-        when = f"told already (as {other['name']}, at {other['told']}), so nothing was recorded."
-        otherwise = "If these are new outcomes that only look the same, add --again."
-        if rows == len(lines):
-            raise DataError(f"{sheet.name} was {when} {otherwise}")
-        if rows >= _NO_COINCIDENCE or not all(map(_is_bare, old)):
-            which = f"row {old[0].row} was" if rows == 1 else f"rows {old[0].row} to {old[-1].row} were"
-            raise DataError(f"{sheet.name}: {which} {when} Tell only the new rows. {otherwise}")
-
-
 def _refuse_own_export(study: Study, sheet: Sheet) -> None:
-    journal, stamp = study._keeper.journal, sheet.first_stamp()
+    journal, stamp = study._keeper.journal, sheet.stamp
     if journal and stamp is not None and journal.was_written_at(stamp):
         raise DataError(
             f"{sheet.name} is an export of this study, which has its outcomes already, so nothing was "
             "recorded. Remove the exported rows, and tell only new ones."
         )
-
-
-def _is_bare(line: Line) -> bool:
-    """Whether a row holds only a failure or one whole number, with no date or the like to set it apart."""
-    match line.told:
-        case str():
-            return not line.rest
-        case [outcome]:
-            return not line.rest and outcome.is_integer()
-    return False
 
 
 def _unrequested(study: Study, line: Line) -> tuple[tuple[str, ...], Outcomes]:

@@ -1,17 +1,15 @@
 """`certify`: the verdict on results that are already in hand."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from nearbest._logs.judge import Hearing, Question
-from nearbest._logs.layout import Layout, Wording
-from nearbest._logs.load import load
-from nearbest._logs.onward import continues, halved
-from nearbest._logs.where import Where, parse_where
+from nearbest._logs.analysis import Analysis, Question
+from nearbest._logs.log import Log
+from nearbest._logs.next_steps import continues, halved
 from nearbest._problem.assumptions import Curved, Noise, Shape
 from nearbest._problem.checks import whole
 from nearbest._problem.errors import UsageError
@@ -20,6 +18,10 @@ from nearbest._problem.problem import Direction, Problem
 from nearbest._problem.spaces import Continuum, Interval
 from nearbest._result.notation import counted
 from nearbest._result.result import Result
+from nearbest._tables.layout import LISTS, SUMMARY, Layout
+from nearbest._tables.names import Wording
+from nearbest._tables.records import read_records
+from nearbest._tables.where import Where, parse_where
 
 Names = str | Sequence[str] | None
 
@@ -69,7 +71,7 @@ def certify(
         columns: With a column per option and paired rows, those columns.
         paired: Take every column of numbers as an option; for a mapping, pair its outcomes by position.
         where: Rows to keep: `{"zone": "low"}`, or conditions such as `["gen!=old", "n<=32"]`.
-        direction: `"maximize"` or `"minimize"`. hyperfine's files and an Optuna study bring their own.
+        direction: `"maximize"` or `"minimize"`. Timing tools' files and Optuna studies bring their own.
         within: The tolerance. Without one, `gap` is the tolerance that the data support, in the outcome's
             unit, and only the very best setting is certified.
         log_scale: A concave or convex `shape` holds in the logarithm of the setting.
@@ -78,60 +80,37 @@ def certify(
 
     `confidence`, `shape`, `noise`, `rarest` and `best_mean` are as for `maximize`.
     """
-    layout = make_layout(
-        setting=setting,
-        value=value,
-        block=block,
-        successes=successes,
-        count=count,
-        mean=mean,
-        sd=sd,
-        se=se,
-        columns=columns,
-        paired=paired,
-        where=where,
-    )
-    question = Question(direction, within, confidence, shape, noise, rarest, best_mean, planned, log_scale)
     say = Wording()
-    return conclude(Hearing(load(data, layout, say, shaped=shape is not None), question, say), storage)
+    log = read_log(data, locals(), say)
+    question = Question(direction, within, confidence, shape, noise, rarest, best_mean, planned, log_scale)
+    return conclude(Analysis(log, question, say), storage)
 
 
-def make_layout(
-    *,
-    setting: Names,
-    block: Names,
-    columns: Names,
-    count: object,
-    paired: bool,
-    where: Where | None,
-    **single: object,
-) -> Layout:
+def read_log(data: Any, given: Mapping[str, Any], say: Wording) -> Log:
+    """`given` holds the arguments of `certify`, by name."""
+
     def several(names: object) -> tuple[str, ...]:
         listed = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
         return tuple(str(name) for name in listed if name is not None)
 
-    names: dict[str, Any] = {role: None if name is None else str(name) for role, name in single.items()}
-    return Layout(
-        setting=several(setting),
-        block=several(block),
-        columns=several(columns),
-        count=whole("count", count) if isinstance(count, Real) else None if count is None else str(count),
-        paired=bool(paired),
-        where=parse_where(where),
-        **names,
-    )
+    roles: dict[str, Any] = {role: several(given[role]) for role in LISTS}
+    roles |= {role: str(given[role]) for role in ("value", *SUMMARY) if given[role] is not None}
+    if isinstance(given["count"], Real):
+        roles["count"] = whole("count", given["count"])
+    layout = Layout(paired=bool(given["paired"]), where=parse_where(given["where"]), **roles)
+    return Log(read_records(data, layout, say, shaped=given["shape"] is not None), say)
 
 
-def conclude(hearing: Hearing, storage: str | os.PathLike[str] | None) -> Result:
+def conclude(analysis: Analysis, storage: str | os.PathLike[str] | None) -> Result:
     """The result, once a study to carry on in has been started, if one was asked for."""
     if storage is None:
-        return hearing.result()
-    say = hearing.say
-    if not hearing.problem.tolerance.size:
+        return analysis.result()
+    say = analysis.say
+    if not analysis.problem.tolerance.size:
         raise UsageError(
             f"A study must know when to stop. With {say('storage')}, give {say('within')} above 0."
         )
-    if hearing.guessed:
+    if analysis.guessed:
         raise UsageError(
             "Every outcome so far is 0 or 1, but a study must know what else can come. "
             f"With {say('storage')}, give {say.bernoulli} or another {say('noise')}."
@@ -140,20 +119,20 @@ def conclude(hearing: Hearing, storage: str | os.PathLike[str] | None) -> Result
         raise UsageError(
             f"{storage} exists, and this log may be in it already. Give {say('storage')} a new file."
         )
-    if hearing.found.refuted:
-        result = hearing.result()
+    if analysis.found.refuted:
+        result = analysis.result()
         return replace(result, warnings=(*result.warnings, f"No study was started in {storage}."))
-    start = _start(hearing, storage)
-    return hearing.result(f"{say.carry_on(storage)} ({start})")
+    start = _start(analysis, storage)
+    return analysis.result(f"{say.carry_on(storage)} ({start})")
 
 
-def _start(hearing: Hearing, storage: str | os.PathLike[str]) -> str:
+def _start(analysis: Analysis, storage: str | os.PathLike[str]) -> str:
     """Make the study, and say what it starts from."""
     from nearbest._study.study import Study
 
-    log, problem = hearing.log, hearing.problem
-    goes_on = continues(log, problem, hearing.question.planned)
-    settings = log.labels if goes_on else hearing.survivors()
+    log, problem = analysis.log, analysis.problem
+    goes_on = continues(log, problem, analysis.question.planned)
+    settings = log.labels if goes_on else analysis.survivors()
     with Study(
         _space(problem, settings),
         direction=problem.direction,
@@ -163,12 +142,12 @@ def _start(hearing: Hearing, storage: str | os.PathLike[str]) -> str:
         noise=problem.noise,
         rarest=problem.rarest,
         best_mean=problem.best_mean,
-        paired=problem.paired or log.timed,
+        paired=problem.paired or bool(log.timer),
         storage=storage,
     ) as study:
         if not goes_on:
             scope = "the stretch still in" if problem.shape else counted(len(settings), "contender")
-            doubt = "" if hearing.found.exact else "; that the best is still in is itself approximate"
+            doubt = "" if analysis.found.exact else "; that the best is still in is itself approximate"
             return f"a fresh study of {scope}{doubt}"
         with study._change():
             for label, size, mean, scatter in zip(

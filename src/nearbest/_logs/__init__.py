@@ -1,1 +1,1 @@
-"""Results that people already have: reading tables, and what their columns mean."""
+"""The verdict on results that are already in hand."""

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from nearbest._data.tally import DIFFERING
 from nearbest._evidence.estimated import CAUTION, LEAST
-from nearbest._logs.layout import Wording
 from nearbest._logs.log import Log
-from nearbest._logs.span import Span
+from nearbest._logs.scope import Scope
 from nearbest._problem.assumptions import Curved
 from nearbest._problem.problem import Problem
 from nearbest._result.assessment import Assessment
 from nearbest._result.notation import counted
+from nearbest._tables.names import Wording
 
 _DRIFTING = 3.0  # a z-score
 _FEW_SETTINGS = 12
@@ -19,16 +19,16 @@ _ABOUT_NORMAL = 30  # trials, by the usual rule of thumb
 
 
 def cautions(
-    log: Log, span: Span, problem: Problem, found: Assessment, planned: bool, say: Wording
+    log: Log, scope: Scope, problem: Problem, found: Assessment, planned: bool, say: Wording
 ) -> Iterator[str]:
     if not found.certified and not found.refuted and problem.sigma is None:
         yield from _too_few(log, problem, found, planned, say)
     if planned and problem.noise is None:
         yield from _far_from_normal(log, say)
-    if span.words and not found.refuted:
-        ends = (min(span.points), max(span.points))
+    if scope.words and not found.refuted:
+        ends = (min(scope.points), max(scope.points))
         edge = " The best is at one end, so a better setting may lie beyond it." if found.pick in ends else ""
-        yield f"The result covers {span.words}, and no others.{edge}"
+        yield f"The result covers {scope.words}, and no others.{edge}"
     yield from log.notes
     yield _unseen(log, say)
 
@@ -77,23 +77,17 @@ def _too_few(log: Log, problem: Problem, found: Assessment, planned: bool, say: 
 
 def _unseen(log: Log, say: Wording) -> str:
     if log.drift() > _DRIFTING:
+        blocks = "as nearbest run does" if log.timer else f"and give {say('block')}"
         return (
             "Neighbouring trials resemble each other more than chance allows. If the rows are in the order "
             "run, conditions drifted, and the true gap may be well above this one. Run the settings in "
-            + (
-                "shuffled blocks, as nearbest run does."
-                if log.timed
-                else f"shuffled blocks, and give {say('block')}."
-            )
+            f"shuffled blocks, {blocks}."
         )
-    if log.timed:
+    if log.timer:
+        turns = " nearbest run takes turns instead; give it any --prepare again." * (log.timer == "hyperfine")
         return (
-            "hyperfine times one command after another, so drift in the machine's speed can pass for a "
-            "difference between them. nearbest run takes turns instead; give it any --prepare again."
+            f"{log.timer} times one setting after another, so drift in the machine's speed can pass for a "
+            f"difference between them.{turns}"
         )
-    unseen = (
-        "or drift that favoured some settings within a block"
-        if log.blocks
-        else "or drift while the trials ran"
-    )
-    return f"A log cannot show rows that were left out, {unseen}. The result assumes neither."
+    drift = "that favoured some settings within a block" if log.blocks else "while the trials ran"
+    return f"A log cannot show rows that were left out, or drift {drift}. The result assumes neither."

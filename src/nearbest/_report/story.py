@@ -17,7 +17,7 @@ from nearbest._study.history import checkpoints, records
 from nearbest._study.keeper import Keeper
 
 if TYPE_CHECKING:
-    from nearbest._logs.judge import Hearing
+    from nearbest._logs.analysis import Analysis
 
 _LOOKS = 12  # moments at which the gap is worked out again; a study with few settings can afford more
 _MOST_REPLAYED = 200_000  # trials of a paired log in any earlier look
@@ -50,22 +50,22 @@ def of_study(path: Path) -> Story:
     return Story(f"{path.name}: {command}" if command else path.name, result, Notation.of(facts), course)
 
 
-def of_log(hearing: "Hearing", columns: Sequence[str]) -> Story:
+def of_log(analysis: "Analysis", columns: Sequence[str]) -> Story:
     """`columns` are those that name the setting."""
-    log = hearing.log
+    log = analysis.log
     sizes = [len(series) for series in log.series.values()]
     settings, outcomes = np.repeat(list(log.series), sizes), np.concatenate([[], *log.series.values()])
     # Only each setting's own order is kept. Spreading every one evenly restores an interleaved log.
     order = np.argsort(np.concatenate([[], *((np.arange(n) + 0.5) / n for n in sizes)]), kind="stable")
-    course = Course(_gaps(hearing), settings[order], outcomes[order], from_log=True)
-    knob = columns[0] if hearing.problem.shape and len(columns) == 1 else None
-    return Story(Path(log.name).name, hearing.result(), Notation(knob, log.timed), course)
+    course = Course(_gaps(analysis), settings[order], outcomes[order], from_log=True)
+    knob = columns[0] if analysis.problem.shape and len(columns) == 1 else None
+    return Story(Path(log.name).name, analysis.result(), Notation(knob, log.timed), course)
 
 
-def _gaps(hearing: "Hearing") -> list[tuple[int, float]]:
+def _gaps(analysis: "Analysis") -> list[tuple[int, float]]:
     """The gap on growing parts of a log. A planned log has one size only, and summaries have no parts."""
-    log, problem, points = hearing.log, hearing.problem, hearing._span.points
-    if hearing.question.planned:
+    log, problem, points = analysis.log, analysis.problem, analysis.scope.points
+    if analysis.question.planned:
         return []
     random = np.random.default_rng(0)
     blocks = [(indices, random.permutation(outcomes)) for indices, outcomes in log.blocks or ()]

@@ -14,8 +14,7 @@ from optuna.trial import FrozenTrial
 
 from nearbest._allocation.auto import Auto
 from nearbest._data.tally import Tally
-from nearbest._logs.cells import listing
-from nearbest._logs.span import Scattered
+from nearbest._logs.scope import Scattered
 from nearbest._problem.errors import OutcomeError, UsageError
 from nearbest._problem.outcomes import check_outcome
 from nearbest._problem.problem import make_problem
@@ -23,6 +22,7 @@ from nearbest._problem.spaces import MOST_OPTIONS, Interval, Options, Point
 from nearbest._result.assessment import Assessment
 from nearbest._result.notation import counted
 from nearbest._result.result import Result, make_result
+from nearbest._tables.names import listing
 from nearbest.integrations._trials import excesses, outcome_of, violates
 
 LOCK = threading.RLock()  # `n_jobs` runs trials in threads

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from nearbest._logs.cells import fold, listing, readings
-from nearbest._logs.records import as_text
-from nearbest._logs.table import Table
 from nearbest._problem.errors import UsageError
+from nearbest._tables.names import fold, listing
+from nearbest._tables.table import Table
+from nearbest._tables.values import as_text, readings
 
 Where = Mapping[str, Any] | str | Sequence[str]
 
@@ -45,7 +45,8 @@ def parse_where(where: Where | None) -> tuple[Condition, ...]:
 
 
 def keep_matching(table: Table, conditions: Iterable[Condition]) -> None:
-    for condition in conditions:
+    for asked in conditions:
+        condition = asked._replace(column=table.column(asked.column))
         rows = _ordered(table, condition) if condition.operator in _ORDERINGS else _equal(table, condition)
         if not rows.any():
             held = table.frame[condition.column].drop_nulls().unique().sort()
@@ -59,7 +60,7 @@ def _texts(wanted: object) -> tuple[str, ...]:
 
 
 def _equal(table: Table, condition: Condition) -> pl.Series:
-    cells = table.frame[condition.column].cast(pl.String).fill_null("")
+    cells = table.text(condition.column).fill_null("")
     held = cells.unique()
     point, comma = readings(held)[1:]
     numbers = comma.fill_null(point) if table.semicolons else point

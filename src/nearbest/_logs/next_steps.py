@@ -10,15 +10,17 @@ import shlex
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
+from pathlib import Path
 from typing import Any
 
 from nearbest._allocation.protocol import Method
-from nearbest._logs.layout import Wording
 from nearbest._logs.log import Log
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Point
 from nearbest._result.notation import text
 from nearbest._result.result import Need
+from nearbest._tables.names import Wording
 
 _STEPS = 12
 _MOST_COMMANDS = 12
@@ -39,7 +41,7 @@ def share_out(problem: Problem, method: Method, remaining: int | None) -> list[N
 
 
 def continues(log: Log, problem: Problem, planned: bool) -> bool:
-    return not (problem.paired or problem.shape or planned or log.timed)
+    return not (problem.paired or problem.shape or planned or log.timer)
 
 
 def halved(problem: Problem) -> Problem:
@@ -50,36 +52,41 @@ def advice(log: Log, say: Wording, *, planned: bool, tolerant: bool, forecast: b
     """How to carry on from a log that is not hyperfine's.
 
     `tolerant` says that a tolerance was given, `forecast` that the advice follows a number of trials, and
-    `guessed` that outcomes of 0 or 1 were not declared.
+    `guessed` that outcomes of 0 or 1 were not declared. To choose a tolerance now would spoil the guarantee.
     """
-    if log.maker == "optuna":
+    if log.origin == "Optuna":
         return "re-run the top trials with nearbest.integrations.optuna.certify_top"
     again = f"add {'them' if forecast else 'more trials'} to the log and certify again"
-    again += f" without {say('planned')}" if planned else ""
     if not tolerant:
-        return f"{again}; with {say('within')}, {'fewer may do' if forecast else 'this says how many'}"
-    storage = [*([say.bernoulli] if guessed else []), say("storage", "next.db")]
+        return again + f" without {say('planned')}" * planned
+    file = next(name for n in count(1) if not Path(name := f"next{n if n > 1 else ''}.db").exists())
+    storage = [*([say.bernoulli] if guessed else []), say("storage", file)]
     if say.command is None:
-        return f"{again}, or give {', '.join(storage)} and carry on with {say.carry_on('next.db')}"
-    return f"{again}, or: {say.command} {' '.join(storage)}; {say.carry_on('next.db')}"
+        study = f"give {', '.join(storage)} and carry on with {say.carry_on(file)}"
+    else:
+        study = f"{say.command} {' '.join(storage)}; {say.carry_on(file)}"
+    lead = "start afresh on the contenders" if planned else f"{again}, or"
+    return f"{lead}{':' * bool(planned or say.command)} {study}"
 
 
 def run_command(log: Log, problem: Problem, contenders: Sequence[Any]) -> str:
     """The command that times hyperfine's contenders afresh. `problem` has half of δ."""
-    flags = f"--confidence {problem.confidence}"
+    flags = "--maximize " * (problem.sign > 0) + f"--confidence {problem.confidence}"
     if problem.tolerance.size:
         flags = f"--within {problem.tolerance}{'' if problem.tolerance.relative else 's'} {flags}"
     chosen = [index for index, label in enumerate(log.labels) if label in contenders]
     commands = [log.commands[index] for index in chosen] if log.commands else []
-    if any(re.fullmatch(r"[\w-]+(=\S*)?", command) for command in commands):
-        commands = []  # names such as fast or threads=4, from hyperfine's --command-name
+    # Names such as fast or threads=4 come from --command-name. Twins differed in something that is not known.
+    named = any(re.fullmatch(r"[\w-]+(=\S*)?", command) or not command.isprintable() for command in commands)
+    if named or any(log.commands and log.commands.count(command) > 1 for command in commands):
+        commands = []
     values = [str(log.labels[index]) for index in chosen]
     if template := _template(commands, values):
         shape = f" --shape {type(problem.shape).__name__.lower()}" if problem.shape else ""
         return text(
             f"nearbest run {shlex.join([template, '--list', 'n=' + ','.join(values)])}{shape} {flags}"
         )
-    if 0 < len(commands) <= _MOST_COMMANDS and not commands[0].startswith("-"):
+    if 0 < len(commands) <= _MOST_COMMANDS and not any(command.startswith("-") for command in commands):
         return text(f"nearbest run {shlex.join(commands)} {flags}")
     return f"give the commands of the {len(chosen):,} contenders to nearbest run {flags}"
 
@@ -90,4 +97,5 @@ def _template(commands: list[str], values: list[str]) -> str | None:
     if len(commands) < 2 or len(set(map(len, parts))) > 1 or "{n}" in commands[0] or commands == values:
         return None
     template = "".join("{n}" if list(pieces) == values else pieces[0] for pieces in zip(*parts, strict=True))
-    return template if [template.replace("{n}", value) for value in values] == commands else None
+    fits = [template.replace("{n}", value) for value in values] == commands
+    return template if fits and not template.startswith("-") else None

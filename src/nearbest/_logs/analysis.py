@@ -8,16 +8,16 @@ from typing import Any
 from nearbest._allocation.auto import Auto
 from nearbest._logs.bends import wrong_bend
 from nearbest._logs.cautions import cautions
-from nearbest._logs.layout import Wording
 from nearbest._logs.log import Log
-from nearbest._logs.onward import advice, halved, run_command, share_out
+from nearbest._logs.next_steps import advice, halved, run_command, share_out
 from nearbest._logs.planned import assess_planned
-from nearbest._logs.span import span_of
+from nearbest._logs.scope import scope_of
 from nearbest._problem.assumptions import Bernoulli, Noise, Normal, Shape
 from nearbest._problem.errors import DataError, UsageError
 from nearbest._problem.problem import Problem, make_problem
 from nearbest._result.assessment import Assessment
-from nearbest._result.result import Origin, Result, make_result
+from nearbest._result.result import Need, Origin, Result, make_result
+from nearbest._tables.names import Wording
 
 
 @dataclass(frozen=True)
@@ -33,18 +33,18 @@ class Question:
     log_scale: bool = False
 
 
-class Hearing:
+class Analysis:
     """A question put to a log."""
 
     def __init__(self, log: Log, question: Question, say: Wording) -> None:
         self.log, self.question, self.say = log, question, say
         problem = self._pose()
-        self._span = span_of(
+        self.scope = scope_of(
             log, problem.shape, say, log_scale=question.log_scale, between=not question.planned
         )
-        self.problem = replace(problem, space=self._span.space)
+        self.problem = replace(problem, space=self.scope.space)
         _check_outcomes(log, self.problem, say)
-        self._tally = log.tally(self._span.points, problem.sign)
+        self._tally = log.tally(self.scope.points, problem.sign)
         self._auto = Auto(self.problem, self._tally)  # on a full tally it bets on no order of the trials
 
     @property
@@ -68,34 +68,42 @@ class Hearing:
             )
         if math.isnan(found.gap):
             found = replace(found, certified=False, gap=math.inf)
-        return replace(found, exact=found.exact and not (self.log.timed or self.guessed))
+        return replace(found, exact=found.exact and not (self.log.timer or self.guessed))
 
     def result(self, storage_advice: str | None = None) -> Result:
         log, problem, planned, found = self.log, self.problem, self.question.planned, self.found
         unsettled = not (found.certified or found.refuted or found.stuck)
-        warnings = [*found.warnings, *cautions(log, self._span, problem, found, planned, self.say)]
+        warnings = [*found.warnings, *cautions(log, self.scope, problem, found, planned, self.say)]
         if self.guessed:
             warnings.append(
                 "Every outcome so far is 0 or 1, and the result allows for no other. If no other can occur, "
                 f"say so with {self.say.bernoulli}. If one can, give another {self.say('noise')}."
             )
+        needs = share_out(problem, self._auto, found.remaining) if unsettled else []
+        if planned:  # the one look is spent, so the contenders start again from nothing
+            sizes = dict(zip(self.scope.points, log.totals["size"], strict=True))
+            more = {repr(setting): trials for setting, trials in needs}
+            labels = {point: problem.space.label(point) for point in found.contenders} if needs else {}
+            needs = [Need(label, int(sizes[p]) + more.get(repr(label), 0)) for p, label in labels.items()]
+            needs = sorted(needs, key=lambda need: -need[1]) if problem.tolerance.size else []
+            found = replace(found, remaining=sum(trials for _, trials in needs) or None)
         return make_result(
             problem,
             replace(found, warnings=()),
             otherwise="insufficient-data",
             trials=log.trials,
             warnings=warnings,
-            next_trials=share_out(problem, self._auto, found.remaining) if unsettled else (),
+            next_trials=needs,
             origin=Origin(
                 self.question.within is None,
                 planned,
-                storage_advice or (self._advice() if unsettled else None),
+                storage_advice or (self._advice(bool(found.remaining)) if unsettled else None),
             ),
         )
 
     def survivors(self) -> list[Any]:
         """The settings that could be best, but for half of δ: with a shape, those that span the region."""
-        found, points = self._assess(halved(self.problem)), sorted(self._span.points)
+        found, points = self._assess(halved(self.problem)), sorted(self.scope.points)
         kept = sorted(found.contenders)
         if found.region is not None:
             first = max((point for point in points if point <= found.region[0]), default=points[0])
@@ -108,15 +116,15 @@ class Hearing:
             return assess_planned(problem, self._tally)
         return (self._auto if problem is self.problem else Auto(problem, self._tally)).assess()
 
-    def _advice(self) -> str:
-        if self.log.timed:
+    def _advice(self, forecast: bool) -> str:
+        if self.log.timer == "hyperfine":
             return run_command(self.log, halved(self.problem), self.survivors())
         return advice(
             self.log,
             self.say,
             planned=self.question.planned,
             tolerant=self.problem.tolerance.size > 0,
-            forecast=bool(self.found.remaining),
+            forecast=forecast,
             guessed=self.guessed,
         )
 

@@ -4,46 +4,69 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import polars as pl
 
-from nearbest._logs.cells import fold, readings
-from nearbest._logs.table import Table
-from nearbest._problem.checks import is_number
 from nearbest._problem.errors import DataError
-from nearbest._problem.spaces import MOST_OPTIONS
+from nearbest._problem.spaces import Array
+from nearbest._tables.names import fold
+from nearbest._tables.table import Table
+from nearbest._tables.values import readings
+
+MOST_SETTINGS = 1_000_000
 
 # As numbers, 007, the version 3.10 and a long identifier would no longer be what was written.
 _KEPT_AS_TEXT = r"^0\d|[.,]\d*[1-9]0+$|^\d{16}"
-_NUMBERS = re.compile(r"((?<![\w.])-?\d+(?:\.\d+)?|\d+(?:\.\d+)?)")
 
 
-def identify(table: Table, columns: Sequence[str], *, shaped: bool) -> tuple[pl.Series, list[Any]]:
+def identify(table: Table, columns: Sequence[str], *, shaped: bool) -> tuple[Array, list[Any]]:
     """Each row's setting, as an index into the labels. Several columns make a dict for a label."""
-    keys = table.frame.select(_plain(table.frame[name]) for name in columns)
+    keys = pl.DataFrame([_plain(table, name) for name in columns])
     nameless = keys.select(pl.all_horizontal(pl.all().is_null())).to_series()
     table.refuse(nameless, columns[0], "the setting is empty. Fill it in, or remove the row.")
-    distinct = keys.unique()
-    if distinct.height > MOST_OPTIONS:
+    numbers = codes(table, columns)
+    examples = pl.Series(numbers).arg_unique().to_numpy()
+    if len(examples) > MOST_SETTINGS:
         raise DataError(
-            f"{table.name} has {distinct.height:,} different settings, and {MOST_OPTIONS:,} is the limit. "
+            f"{table.name} has {len(examples):,} different settings, and {MOST_SETTINGS:,} is the limit. "
             "Check which column holds the setting, or round it."
         )
+    distinct = keys[examples].cast({pl.Categorical: pl.String})
     named = pl.DataFrame([_labels(cells, shaped, table.semicolons) for cells in distinct])
     ordered = named.unique().sort(pl.all())
-    numbered = ordered.with_row_index("\0point")
-    points = named.join(numbered, on=columns, how="left", nulls_equal=True, maintain_order="left")["\0point"]
-    rows = keys.join(
-        distinct.with_columns(points), on=columns, how="left", nulls_equal=True, maintain_order="left"
+    placed = named.join(
+        ordered.with_row_index("\0"), columns, "left", nulls_equal=True, maintain_order="left"
     )
+    points = np.zeros(numbers.max() + 1, np.int32)
+    points[numbers[examples]] = placed["\0"].to_numpy()
     if len(columns) == 1:
-        return rows["\0point"], ordered.to_series().to_list()
+        return points[numbers], ordered.to_series().to_list()
     names = [re.sub("^(params|parameter)_", "", name, flags=re.IGNORECASE) for name in columns]
     names = names if len(set(names)) == len(names) else list(columns)
     labels = [
         {name: cell for name, cell in zip(names, row, strict=True) if cell is not None}
         for row in ordered.rows()
     ]
-    return rows["\0point"], labels
+    return points[numbers], labels
+
+
+def codes(table: Table, columns: Sequence[str]) -> Array:
+    """A number from 0 up for each distinct row of some columns. A few may be skipped."""
+
+    def numbered(cells: pl.Series) -> Array:
+        cells = (cells.cast(pl.Categorical) if cells.dtype == pl.String else cells).to_physical()
+        if cells.dtype.is_integer() and not cells.has_nulls():
+            numbers = cells.to_numpy()
+            if int(numbers.max()) - (least := int(numbers.min())) < min(
+                len(numbers), np.iinfo(numbers.dtype).max
+            ):
+                return np.asarray(numbers - least).astype(np.int32, copy=False)
+        return np.asarray(cells.rank("dense").fill_null(0).to_numpy())
+
+    together, *others = (numbered(_plain(table, name)) for name in columns)
+    for numbers in others:
+        together = numbered(pl.Series(together.astype(np.int64) * (int(numbers.max()) + 1) + numbers))
+    return together
 
 
 def lookalikes(labels: Sequence[Any]) -> list[str]:
@@ -58,27 +81,12 @@ def lookalikes(labels: Sequence[Any]) -> list[str]:
     return []
 
 
-def knob_in(labels: Sequence[Any]) -> list[float] | None:
-    """The one number in which labels such as `threads=4` and `threads=16` differ, if there is one."""
-    if all(map(is_number, labels)):
-        return list(labels)
-    if not all(isinstance(label, str) for label in labels):
-        return None
-    parts = [_NUMBERS.split(label) for label in labels]
-    if len({tuple(pieces[::2]) for pieces in parts}) > 1:
-        return None
-    varying = {
-        numbers for numbers in zip(*(pieces[1::2] for pieces in parts), strict=True) if len(set(numbers)) > 1
-    }
-    return list(map(float, varying.pop())) if len(varying) == 1 else None
-
-
-def _plain(cells: pl.Series) -> pl.Series:
+def _plain(table: Table, column: str) -> pl.Series:
+    cells = table.frame[column]
     if cells.dtype.is_float() or cells.dtype == pl.Decimal:
         return cells.cast(pl.Float64).fill_nan(None)
-    if cells.dtype.is_integer() or cells.dtype in (pl.String, pl.Boolean):
-        return cells
-    return pl.Series(cells.name, [None if cell is None else str(cell) for cell in cells.to_list()], pl.String)
+    plain = cells.dtype.is_integer() or cells.dtype in (pl.Categorical, pl.Boolean)
+    return cells if plain else table.text(column)
 
 
 def _labels(cells: pl.Series, shaped: bool, semicolons: bool) -> pl.Series:

@@ -1,0 +1,167 @@
+"""Which column holds what. A column is inferred only where there is one reading."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from nearbest._problem.errors import DataError, UsageError
+from nearbest._tables.names import NAMES, ROW_NAMES, Wording, fold, listing
+from nearbest._tables.table import Table
+from nearbest._tables.where import Condition
+
+LISTS = ("setting", "block", "columns")  # the roles that several columns may share
+SUMMARY = ("successes", "mean", "sd", "se", "count")
+_CLASHES = {
+    "columns": ("setting", "value", *SUMMARY),
+    "value": SUMMARY,
+    "successes": SUMMARY[1:4],
+    "sd": ("se",),
+}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The names of columns, by role. `count` may instead be the same number of trials for every row."""
+
+    setting: tuple[str, ...] = ()
+    value: str | None = None
+    block: tuple[str, ...] = ()
+    successes: str | None = None
+    mean: str | None = None
+    sd: str | None = None
+    se: str | None = None
+    count: str | int | None = None
+    columns: tuple[str, ...] = ()
+    paired: bool = False
+    where: tuple[Condition, ...] = ()
+
+    @property
+    def named(self) -> list[str]:
+        """Every column that has a role."""
+        single = (getattr(self, role) for role in ("value", *SUMMARY))
+        return [
+            *self.setting,
+            *self.block,
+            *self.columns,
+            *(name for name in single if isinstance(name, str)),
+        ]
+
+    @property
+    def summarized(self) -> bool:
+        return any(getattr(self, role) is not None for role in SUMMARY)
+
+
+def complete(table: Table, asked: Layout, say: Wording) -> Layout:
+    """The layout with every role filled, under the columns' own spelling."""
+    spelled: dict[str, Any] = {role: tuple(map(table.column, getattr(asked, role))) for role in LISTS}
+    spelled |= {role: table.column(name) for role, name in vars(asked).items() if isinstance(name, str)}
+    layout = replace(asked, **spelled)
+    for first, others in _CLASHES.items():
+        for other in others:
+            if getattr(layout, first) and getattr(layout, other):
+                raise UsageError(f"{say(first)} and {say(other)} describe different layouts. Leave out one.")
+    for name, roles in Counter(layout.named).items():
+        if roles > 1:
+            raise UsageError(f"The column {name!r} is named twice. Give each column one role.")
+    if layout.columns or (layout.paired and not (layout.setting or layout.value or layout.summarized)):
+        return replace(layout, columns=layout.columns or _option_columns(table, layout, say))
+    if layout.paired and not layout.block:
+        raise UsageError(f"To pair these rows, name the column that they share, with {say('block')}.")
+    if layout.value is None:
+        layout = _with_outcomes(table, layout, say)
+    return layout if layout.setting else replace(layout, setting=(_setting_column(table, layout, say),))
+
+
+def _with_outcomes(table: Table, layout: Layout, say: Wording) -> Layout:
+    numeric, amounts = _quantities(table, layout)
+    found = {role: _only(numeric + amounts, role) for role in NAMES}
+    count = layout.count or found["count"]
+    mean = layout.mean or (None if layout.successes else found["mean"])
+    successes = layout.successes or (None if layout.mean or layout.sd else found["successes"])
+    value = None if layout.summarized else found["value"]
+    readings = [bool(value), bool(count and mean), bool(count and successes)]
+    if readings == [False, False, True]:
+        return replace(layout, successes=successes, count=count)
+    if readings == [False, True, False]:
+        sd = layout.sd or (None if layout.se else found["sd"] or found["variance"])
+        return replace(layout, mean=mean, sd=sd, count=count)
+    if layout.summarized and not count:
+        raise UsageError(
+            f"{table.name} does not say how many trials each row stands for. Give {say('count')}: that "
+            "number, or the column that holds it."
+        )
+    # Cells such as 10ms may be settings, but then they repeat.
+    varied = [name for name in amounts if 2 * table.sample[name].n_unique() > table.sample.height]
+    candidates = numeric + varied or amounts
+    if not layout.summarized and (len(candidates) == 1 or readings == [True, False, False]):
+        return replace(layout, value=value or candidates[0])
+    raise UsageError(
+        f"Say which columns of {table.name} hold the outcomes. It has {listing(table.columns, 30)}.\n"
+        f"  A row per trial:     give {say('setting')} and {say('value')}\n"
+        f"  A row per setting:   give {say('setting')} and {say('count')}, with {say('successes')} or with "
+        f"{say('mean')} and {say('sd')}\n"
+        f"  A column per option: give {say('paired', True)}, or name them with {say('columns')}"
+    )
+
+
+def _setting_column(table: Table, layout: Layout, say: Wording) -> str:
+    # A column of 1, 2, 3 and so on is taken for row numbers only while something else can be the setting.
+    free = _free(table, layout) or [
+        name for name in table.columns if name not in layout.named and fold(name) not in ROW_NAMES
+    ]
+    if not free:
+        raise UsageError(
+            f"{table.name} has outcomes ({listing(layout.named)}), but no column that says which setting "
+            "each came from. Add one: there must be at least two settings to compare."
+        )
+    words = [name for name in free if not table.is_numeric(name)] if layout.summarized else []
+    found = _only(free, "setting") or next((names[0] for names in (free, words) if len(names) == 1), None)
+    if found is None:
+        raise UsageError(
+            f"Say which column of {table.name} holds the setting, with {say('setting')}: {listing(free)}."
+        )
+    return found
+
+
+def _option_columns(table: Table, layout: Layout, say: Wording) -> tuple[str, ...]:
+    numeric, amounts = _quantities(table, layout)
+    options = numeric if len(numeric) > 1 else amounts
+    if len(options) < 2:
+        raise DataError(f"{table.name} has fewer than two columns of outcomes. Give each option a column.")
+    taken = {*options, *layout.block}
+    if others := [name for name in table.columns if name not in taken]:
+        table.notes.append(f"Not taken as options: {listing(others)}. To choose them, give {say('columns')}.")
+    return tuple(options)
+
+
+def _quantities(table: Table, layout: Layout) -> tuple[list[str], list[str]]:
+    """The free columns of plain numbers, and those of numbers with a unit."""
+    plain = {name: table.is_numeric(name) for name in _free(table, layout)}
+    return [n for n in plain if plain[n]], [n for n in plain if not plain[n] and table.has_units(n)]
+
+
+def _free(table: Table, layout: Layout) -> list[str]:
+    """The columns with no role so far, apart from those that are empty or only number the rows."""
+    taken = {*layout.named, *(table.column(test.column) for test in layout.where if test.operator == "=")}
+    return [
+        cells.name
+        for cells in table.sample.select(table.columns)
+        if cells.name not in taken and cells.count() and not _numbers_rows(cells)
+    ]
+
+
+def _numbers_rows(cells: pl.Series) -> bool:
+    if len(cells) < 10 or not (cells.dtype == pl.String or cells.dtype.is_numeric()):
+        return fold(cells.name) in ROW_NAMES
+    numbers = np.sort(cells.drop_nulls().cast(pl.Float64, strict=False).to_numpy())
+    counts_up = numbers[0] in (0, 1) and (numbers == numbers[0] + np.arange(len(numbers))).all()
+    return fold(cells.name) in ROW_NAMES or bool(counts_up)
+
+
+def _only(names: Sequence[str], role: str) -> str | None:
+    found = [name for name in names if fold(name) in NAMES[role]]
+    return found[0] if len(found) == 1 else None

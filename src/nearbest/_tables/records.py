@@ -1,0 +1,208 @@
+"""Whatever a user hands to `certify`, as tidy records."""
+
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from nearbest._problem.errors import DataError, UsageError
+from nearbest._problem.outcomes import Summary
+from nearbest._problem.problem import Direction
+from nearbest._result.notation import counted
+from nearbest._tables import benchmarks, optuna
+from nearbest._tables.layout import Layout, complete
+from nearbest._tables.names import NAMES, Wording, fold, listing
+from nearbest._tables.read import read_table
+from nearbest._tables.settings import codes, identify, lookalikes
+from nearbest._tables.table import ROW, Table, suspecting
+from nearbest._tables.values import as_text
+from nearbest._tables.where import keep_matching
+
+Test = Callable[[pl.Series], pl.Series]
+
+# Each tool that times one setting after another: the columns that show it, and what fills in its layout.
+TIMERS = {
+    "hyperfine": (("command", "mean", "stddev", "system"), benchmarks.hyperfine),
+    "pytest-benchmark": (("name", "mean", "stddev", "rounds", "ops"), benchmarks.pytest_benchmark),
+    "Google Benchmark": (("name", "real_time", "time_unit"), benchmarks.google_benchmark),
+}
+
+
+@dataclass
+class Records:
+    """Outcomes as the user gave them, in the order given. Every label has some.
+
+    Attributes:
+        rows: Each has its `point`, an index into `labels`, and its `value`; if paired, also the number of its
+            `block`. A row with a `count` stands for that many trials: `value` is their mean, and `variance`
+            (ddof 1) is null if unknown.
+        origin: One of `TIMERS`, `"Optuna"` or `"mapping"`.
+        timed: Whether the outcomes are seconds, though the user may think in another unit.
+        commands: For hyperfine, each label's command.
+        refuse: Raises an error that names the first cell for which a test is true, where there are cells.
+    """
+
+    name: str
+    labels: list[Any]
+    rows: pl.DataFrame
+    notes: list[str] = field(default_factory=list)
+    origin: str | None = None
+    timed: bool = False
+    direction: Direction | None = None
+    counts_successes: bool = False
+    commands: list[str] | None = None
+    refuse: Callable[[Test, str], None] = lambda test, complaint: None
+
+
+def read_records(given: Any, asked: Layout, say: Wording, *, shaped: bool) -> Records:
+    """`shaped` says that the settings lie along a knob."""
+    if isinstance(given, Mapping) and not asked.named and not asked.where:
+        records = _from_mapping(given, asked.paired, shaped)
+    else:
+        live = isinstance(given, getattr(sys.modules.get("optuna"), "Study", ()))
+        table, directions = optuna.from_study(given) if live else (read_table(given, asked.named), {})
+        with suspecting(table.suspicion):
+            records = _from_table(table, asked, say, shaped, directions)
+    if records.rows["value"].has_nulls():
+        records.rows = records.rows.drop_nulls("value")
+    tried = np.bincount(records.rows["point"].to_numpy(), minlength=len(records.labels)) > 0
+    if not tried.any():
+        raise DataError(f"Every outcome in {records.name} is empty. Check which column holds them.")
+    if not tried.all():
+        untried = listing((records.labels[point] for point in np.flatnonzero(~tried)), 5)
+        records.notes.append(f"The result does not cover the settings without any outcome: {untried}.")
+        records.labels, records.commands = [records.labels[point] for point in np.flatnonzero(tried)], None
+        records.rows = records.rows.with_columns(pl.col("point").rank("dense") - 1)
+    if len(records.labels) < 2:
+        raise DataError(
+            f"{records.name} has outcomes of only one setting, {listing(records.labels)}, so there is nothing "
+            "to compare. Add those of at least one more."
+        )
+    return records
+
+
+def _from_table(
+    table: Table, layout: Layout, say: Wording, shaped: bool, directions: Mapping[str, Direction]
+) -> Records:
+    origin, layout = _recognize(table, layout, say)
+    layout = complete(table, layout, say)
+    outcomes = sorted(layout.columns) or [str(layout.value or layout.successes or layout.mean)]
+    labelling = [*layout.setting, *(table.column(condition.column) for condition in layout.where)]
+    table.expect(layout.columns or filter(None, [layout.value]), labelling, layout.named)
+    keep_matching(table, layout.where)
+    if layout.columns:
+        labels: list[Any] = outcomes
+        rows = pl.concat(map(table.numbers, outcomes)).to_frame("value")
+        points = np.arange(len(labels), dtype=np.int32).repeat(table.frame.height)
+    else:
+        rows = table.numbers(layout.value).to_frame("value") if layout.value else _summaries(table, layout)
+        points, labels = identify(table, layout.setting, shaped=shaped)
+    rows = rows.with_columns(point=points)
+    if layout.block or layout.columns:
+        for name in layout.block:
+            table.refuse(
+                table.frame[name].is_null(), name, "the block is empty. Fill it in, or remove the row."
+            )
+        rows = rows.with_columns(block=np.tile(codes(table, layout.block or [ROW]), len(outcomes)))
+    if empty := rows["value"].null_count():
+        column, row = divmod(int(rows["value"].is_null().arg_true()[0]), table.frame.height)
+        table.notes.append(
+            f"{counted(empty, 'empty outcome')} did not count (first in row {table.frame[ROW][row]}, column "
+            f"{outcomes[column]!r}). That is fair only if being empty has nothing to do with the outcome."
+        )
+
+    def refuse(test: Test, complaint: str) -> None:
+        for column in () if layout.successes else outcomes:
+            table.refuse(test(table.numbers(column)), column, complaint)
+
+    records = Records(table.name, labels, rows, table.notes + lookalikes(labels), origin, table.converted)
+    records.direction = "minimize" if origin in TIMERS and table.converted else directions.get(outcomes[0])
+    if benchmarks.COMMAND in table.frame.columns:
+        commands = table.frame.select(point=points, command=benchmarks.COMMAND).unique().sort("point")
+        records.commands = commands["command"].to_list() if commands.height == len(labels) else None
+    return replace(records, counts_successes=bool(layout.successes), refuse=refuse)
+
+
+def _recognize(table: Table, asked: Layout, say: Wording) -> tuple[str | None, Layout]:
+    """Which tool made the table, if it is a known one, and the layout with what is known of that tool's."""
+    origin = next((tool for tool, (columns, _) in TIMERS.items() if all(map(table.find, columns))), None)
+    if origin == "Google Benchmark":
+        own_reading = bool(asked.columns or asked.summarized)
+    else:
+        own_reading = bool(
+            asked.value or asked.successes or asked.columns or fold(asked.mean or "mean") != "mean"
+        )
+    if own_reading if origin else not optuna.is_export(table):
+        return None, asked
+    table.prefixes = (*optuna.PREFIXES, "parameter_")
+    keep_matching(table, asked.where)
+    fill = TIMERS[origin][1] if origin else optuna.completed
+    return origin or "Optuna", fill(table, replace(asked, where=()), say)
+
+
+def _summaries(table: Table, layout: Layout) -> pl.DataFrame:
+    """Rows that each stand for several trials. The value is null where a row has none."""
+    column = str(layout.successes or layout.mean)
+    values = table.numbers(column, whole=bool(layout.successes))
+    if isinstance(layout.count, str):
+        count = table.numbers(layout.count, whole=True)
+        table.refuse(count.is_null() & values.is_not_null(), layout.count, "the count is empty. Fill it in.")
+        table.refuse(count > 1e15, layout.count, "{} is too many trials. Check the column.")
+    else:
+        count = pl.repeat(layout.count, len(values), dtype=pl.Float64, eager=True)
+    variance = values.clear(len(values))
+    if layout.successes:
+        table.refuse(
+            values > count, column, "{} is more successes than trials. Correct it, or swap the columns."
+        )
+        values, variance = values / count, values * (count - values) / count / (count - 1)
+    elif column := layout.sd or layout.se or "":
+        spread = table.numbers(column)
+        table.refuse(spread < 0, column, "{} is negative, which no spread can be. Correct it.")
+        missing = spread.is_null() & (count > 1) & values.is_not_null()
+        table.refuse(missing, column, "the spread is empty. Fill it in.")
+        # A column that is called variance is read as one, even if it is given as `sd`.
+        variance = (
+            spread**2 * count if layout.se else spread if fold(column) in NAMES["variance"] else spread**2
+        )
+    return pl.select(value=pl.when(count > 0).then(values), count=count, variance=variance)
+
+
+def _from_mapping(given: Mapping[Any, Any], paired: bool, shaped: bool) -> Records:
+    def order(label: object) -> tuple[str, Any]:
+        name = label if isinstance(label, int | float) else getattr(label, "__name__", None) or str(label)
+        return type(label).__name__, name
+
+    if not given:
+        raise DataError("The mapping is empty. Give each setting its outcomes.")
+    labels = list(given) if shaped else sorted(given, key=order)
+    parts = [_outcomes(label, given[label]) for label in labels]
+    rows, sizes = pl.concat(parts, how="diagonal"), [part.height for part in parts]
+    rows = rows.with_columns(point=np.arange(len(labels)).repeat(sizes))
+    if paired:
+        if "count" in rows or len(set(sizes)) > 1:
+            raise UsageError(
+                "Paired outcomes need lists of one length. Put None where an outcome is missing."
+            )
+        rows = rows.with_columns(block=np.tile(np.arange(sizes[0]), len(labels)))
+    empty = rows["value"].null_count()
+    notes = [f"{counted(empty, 'empty outcome')} (None or NaN) did not count."] if empty else []
+    return Records("The mapping", labels, rows, notes, "mapping")
+
+
+def _outcomes(label: object, outcomes: Any) -> pl.DataFrame:
+    if isinstance(outcomes, Summary):
+        row = (outcomes.mean, float(outcomes.count), outcomes.variance)
+        return pl.DataFrame([row], dict.fromkeys(("value", "count", "variance"), pl.Float64), orient="row")
+    several = outcomes if isinstance(outcomes, Iterable) and not isinstance(outcomes, str) else [outcomes]
+    array = np.asarray(several if hasattr(several, "__array__") else np.fromiter(several, dtype=object))
+    if array.ndim != 1 or isinstance(outcomes, Mapping):
+        raise UsageError(f"The outcomes of {label!r:.60} must be a flat list of numbers, or a Summary.")
+    if not len(array):
+        return pl.DataFrame(schema={"value": pl.Float64})
+    name = f"{label!s:.60}"
+    cells = pl.Series(name, array if array.dtype.kind in "biufm" else [as_text(x) or "NA" for x in array])
+    return Table("The mapping", cells.to_frame()).numbers(name).to_frame("value")

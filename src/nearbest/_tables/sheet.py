@@ -1,0 +1,201 @@
+"""Read a file of outcomes for `nearbest tell`."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from nearbest._problem.errors import DataError, NearbestError
+from nearbest._problem.outcomes import Summary
+from nearbest._tables.names import NAMES, listing
+from nearbest._tables.read import read_table
+from nearbest._tables.table import ROW, Table, suspecting
+
+_ANSWERS = ("value", "outcomes", "successes", "mean", "failure")
+_WHOLE = ("request", "trial", "seed", "count", "successes")
+# These often name something else, such as a visitor, so they count only where the sheet lacks their role.
+_VAGUE = {*NAMES["setting"][1:], *NAMES["count"][2:], *NAMES["successes"][2:], "id", "stdev", "var"}
+
+
+class Line(NamedTuple):
+    """A row that says something. `told` is outcomes, their summary, or the cause of a failure."""
+
+    row: int
+    request: int | None
+    trial: int | None
+    seed: int | None
+    setting: tuple[str, ...] | None
+    told: list[Any] | Summary | str
+    rest: tuple[Any, ...]  # the other cells, such as a date
+
+
+class Sheet:
+    """The rows of a file that say something, as `lines`. `others` names the columns of their `rest`.
+
+    `named` gives the file's own names for some roles. A setting may stand in a column for each of `knobs`.
+    `unrequested` ignores request numbers. Only a `timed` study is known to count in seconds.
+    """
+
+    def __init__(
+        self,
+        file: str,
+        named: Mapping[str, str | None],
+        knobs: Sequence[str],
+        *,
+        unrequested: bool,
+        timed: bool,
+    ) -> None:
+        table = read_table(
+            file, [*(n for names in NAMES.values() for n in names), *knobs, *filter(None, named.values())]
+        )
+        self.name, self.notes = table.name, table.notes
+        with suspecting(table.suspicion):
+            setting, columns = _roles(table, named, knobs, unrequested)
+            cells = _cells(table, columns)
+        if table.converted and not timed:
+            raise DataError(
+                f"{self.name} has times in a unit other than seconds, and the study does not know its own "
+                "unit. Write them as plain numbers, in the unit of the study's other outcomes."
+            )
+        frame = table.frame
+        self.others = [name for name in table.columns if name not in (*setting, *columns.values())]
+        settings, rests = frame.select(pl.col(setting).cast(pl.String)).rows(), frame[self.others].rows()
+        rows_of = Counter(cells.get("request", ()))
+        self.lines: list[Line] = []
+        for index, (number, *values) in enumerate(zip(frame[ROW], *cells.values(), strict=True)):
+            row = dict(zip(cells, values, strict=True))
+            request = row.get("request")
+            try:
+                told = _told(row, alone=request is None or rows_of[request] == 1)
+            except NearbestError as error:
+                raise self.error(number, error) from None
+            if told is not None:
+                tried = settings[index] if setting and None not in settings[index] else None
+                rest = rests[index] if self.others else ()
+                self.lines.append(Line(number, request, row.get("trial"), row.get("seed"), tried, told, rest))
+        if not self.lines:
+            raise DataError(f"{self.name} has no outcome in any row. Fill some in, and tell it again.")
+        self.blank = frame.height - len(self.lines)
+        self.stamp: float | None = None  # when the first row was told, if `nearbest export` printed the file
+        if {"time", "request", "trial"} <= set(table.columns):
+            with suppress(ValueError):
+                self.stamp = datetime.fromisoformat(str(frame["time"][0])).timestamp()
+
+    def error(self, row: int, complaint: object) -> DataError:
+        return DataError(f"{self.name}, row {row}: {complaint} Nothing in the file was recorded.")
+
+
+def _roles(
+    table: Table, named: Mapping[str, str | None], knobs: Sequence[str], unrequested: bool
+) -> tuple[list[str], dict[str, str]]:
+    """The columns of the setting, and the column of each other role."""
+    found = {role: table.column(name) for role, name in named.items() if name}
+
+    def look(role: str, *names: str) -> None:
+        if (
+            role not in found
+            and (column := table.find(*names or NAMES[role]))
+            and column not in found.values()
+        ):
+            found[role] = column
+
+    look("setting", "setting", *knobs[: len(knobs) == 1])
+    for role, names in NAMES.items():
+        if role not in ("request", "trial", "seed") or (
+            found.get("request") if role != "request" else not unrequested
+        ):
+            look(role, *(name for name in names if name not in _VAGUE))
+    parts = list(filter(None, map(table.find, knobs)))
+    setting = [found.pop("setting")] if "setting" in found else parts if len(parts) == len(knobs) else []
+    for role in ("request", "trial", "seed"):
+        if not (setting or unrequested) and (role == "request" or "request" in found):
+            look(role)
+    if not setting and "request" not in found:
+        setting = list(filter(None, [table.find(*NAMES["setting"])]))
+    if not found.keys() & _ANSWERS and ("count" in found or table.find(*NAMES["count"])):
+        look("successes")
+    if found.keys() & {"successes", "mean"} and "value" not in found:
+        look("count")
+    for role in ("sd", "variance"):
+        if "mean" in found and not found.keys() & {"sd", "variance"}:
+            look(role)
+    have = f"{table.name} has the columns {listing(table.columns)}"
+    if not found.keys() & _ANSWERS:
+        raise DataError(
+            f"{have}, and none of them holds outcomes. Add outcome, or count with successes or mean; "
+            "or name your own with --value, --count and --successes."
+        )
+    if "request" not in found and not setting:
+        raise DataError(
+            f"{have}, and none of them says what was tried. Add request or setting, or name your own with --setting."
+        )
+    return setting, found
+
+
+def _cells(table: Table, columns: Mapping[str, str]) -> dict[str, list[Any]]:
+    """Each role's values. An outcome that says `failed` moves to the failures."""
+    cells = {role: table.text(columns[role]).to_list() for role in ("outcomes", "failure") if role in columns}
+    if outcome := columns.get("value"):
+        failed = table.text(outcome).str.to_lowercase().is_in(["failed", "nan"]).fill_null(False)
+        causes = zip(cells.get("failure", [None] * len(failed)), failed, strict=True)
+        cells["failure"] = [cause or ("told as failed" if said else None) for cause, said in causes]
+        table.put(outcome, pl.when(~failed).then(table.frame[outcome]))
+    for role in sorted(columns.keys() - cells.keys()):
+        numbers = table.numbers(columns[role], whole=role in _WHOLE).to_list()
+        cells[role] = [n if n is None else int(n) for n in numbers] if role in _WHOLE else numbers
+    return cells
+
+
+def _told(row: dict[str, Any], *, alone: bool) -> list[Any] | Summary | str | None:
+    """What a row says, if anything. It is `alone` unless other rows answer the same request."""
+    given = [role for role in _ANSWERS if row.get(role) is not None]
+    count = row.get("count")
+    match given:
+        case []:
+            return None
+        case [*_, "failure"]:
+            return str(row["failure"])
+        case ["value"] if alone and count not in (None, 1):
+            raise DataError(
+                f"it has one outcome but a count of {count:,}. If it counts successes, name its column with "
+                "--successes; if it is their mean, call the column mean; otherwise remove the count."
+            )
+        case ["value"]:
+            return [row["value"]]
+        case ["outcomes"]:
+            return _listed(row["outcomes"])
+        case ["successes"] | ["mean"] | ["successes", "mean"]:
+            return _summary(row, count)
+    raise DataError(f"it has both {NAMES[given[0]][0]} and {given[1]}. Keep one.")
+
+
+def _listed(text: str) -> list[Any] | None:
+    try:
+        outcomes = json.loads(text)
+        return [
+            float(outcome) for outcome in (outcomes if isinstance(outcomes, list) else [outcomes])
+        ] or None
+    except (ValueError, TypeError, OverflowError, RecursionError):
+        raise DataError(f"{text!r:.60} is not a list of numbers. Write it as [1.5, 2, 0.25].") from None
+
+
+def _summary(row: dict[str, Any], count: int | None) -> Summary | None:
+    successes, deviation = row.get("successes"), row.get("sd")
+    if count is None and "count" in row:
+        raise DataError("the count is empty. Fill it in.")
+    if count is None:
+        raise DataError("it does not say how many trials there were. Give count, or name it with --count.")
+    if successes is not None and successes > count:
+        raise DataError(f"{successes:,} successes cannot come from {count:,} trials. Correct the counts.")
+    if count == 0:
+        return None
+    if successes is not None:
+        share = successes / count
+        return Summary(count, share, share * (1 - share) * count / max(count - 1, 1))
+    if deviation is not None and deviation < 0:
+        raise DataError(f"a standard deviation cannot be negative, and {deviation:g} is. Correct it.")
+    return Summary(count, row["mean"], row.get("variance") if deviation is None else deviation**2)
