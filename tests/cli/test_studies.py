@@ -112,7 +112,7 @@ def test_each_worker_can_have_its_own_requests():
         ("setting,outcome\nA,1\nZ,0", "row 3: 'Z' is not one of the options"),
         ("setting,outcome\nA,1\n,0", "row 3: a row that answers no request needs a setting"),
         ("setting,clicks\nA,1", "none of them holds outcomes"),
-        ("arm,outcome\nA,1", "none of them says what was tried"),
+        ("team,outcome\nA,1", "none of them says what was tried"),
     ],
 )
 def test_a_bad_file_records_nothing(text, message):

@@ -48,8 +48,7 @@ CASES = [
     ("value,params_x,state\n1,a,COMPLETE\n2,b,Done\n", {}, "row 3, column 'state': 'Done' is not a state"),
     (b"PAR1 cut short", {}, "cannot be read"),
     (b"PK\x03\x04 cut short", {}, "not a workbook that can be read"),
-    ("arm,y\né,1\nB,2\n".encode("cp1252"), {}, "not UTF-8 text.* Save it as 'CSV UTF-8'"),
-    (GOOD.encode("utf-16"), {}, "not UTF-8 text"),
+    (b"\x1f\x8b\x08\x00\x00\x81", {}, "is not text, Parquet or a workbook"),
 ]
 
 

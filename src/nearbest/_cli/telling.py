@@ -22,9 +22,9 @@ def tell_sheet(study: Study, sheet: Sheet, settings: Settings, *, again: bool) -
     keeper, find = study._keeper, cache(settings.find)
     with study._change() as state:
         before = state.ledger.trials
-        facts = fingerprint(sheet, cache(settings.candidates), [] if again else state.sheets)
         if not again:
             _refuse_own_export(study, sheet)
+        facts = fingerprint(sheet, cache(settings.candidates), [] if again else state.sheets)
         for line in sheet.lines:
             try:
                 if line.request is not None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from nearbest._data.tally import DIFFERING
-from nearbest._evidence.estimated import CAUTION, LEAST
+from nearbest._evidence.estimated import Caution
 from nearbest._logs.log import Log
 from nearbest._logs.scope import Scope
 from nearbest._problem.assumptions import Curved
@@ -15,6 +15,7 @@ from nearbest._tables.names import Wording
 
 _DRIFTING = 3.0  # a z-score
 _FEW_SETTINGS = 12
+_FEW_TRIALS = 50  # of a setting; up to here a bound for one look is far tighter than one for any stop
 _ABOUT_NORMAL = 30  # trials, by the usual rule of thumb
 
 
@@ -57,11 +58,12 @@ def _too_few(log: Log, problem: Problem, found: Assessment, planned: bool, say: 
             f"One trial cannot show its noise, and {once:,} of the {len(sizes):,} settings had only one. "
             f"Repeat them{'' if curved else f', or declare {curve} if it holds along one knob'}."
         )
-    elif not planned and not once and (sizes <= CAUTION / 2).any():
+    elif not planned and not once and (sizes <= _FEW_TRIALS).any():
         fixed = "that you fixed the numbers of trials before seeing any outcome"
         if problem.noise is None:
+            least = Caution.of(problem, 2).least
             yield (
-                f"The default allows for skew and outliers, so it needs {LEAST} trials "
+                f"The default allows for skew and outliers, so it needs {least} trials "
                 f"{'at or near' if curved else 'of'} each setting and stays cautious well beyond. "
                 f"{say('noise', 'normal', 'Normal()')} needs fewer: it assumes "
                 f"bell-shaped noise. {say('planned', True)} is tighter still: it also assumes {fixed}."

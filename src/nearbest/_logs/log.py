@@ -67,8 +67,8 @@ class Log(Records):
     def _blocks(self, say: Wording) -> Blocks:
         if not self.has_trials and (self.rows["count"] > 1).any():
             raise UsageError(
-                f"Each row of {self.name} stands for several trials, and {say('block')} pairs single outcomes "
-                f"only. Leave it out to pool the rows, or name a column of each row's mean with {say('value')}."
+                f"Each row of {self.name} stands for several trials, and {say('block')} pairs single "
+                "outcomes only. Leave it out to pool the rows."
             )
         cells, width = self.rows.select("block", "point", "value"), len(self.labels)
         if cells.height == width * (int(cells["block"].to_numpy().max()) + 1):
@@ -84,8 +84,9 @@ class Log(Records):
                 cells.sort("value").group_by("block", "point").agg(pl.mean("value")).sort("block", "point")
             )
             self.notes.append(
-                f"Some blocks hold several trials of one setting, and their mean counts as one outcome. That "
-                f"leaves {counted(cells['block'].n_unique(), 'block')}; smaller blocks, or none, may prove more."
+                f"Some blocks hold several trials of one setting, and their mean counts as one outcome. "
+                f"That leaves {counted(cells['block'].n_unique(), 'block')}; smaller blocks, or none, may "
+                "prove more."
             )
         members = cells.with_row_index("start").group_by("block").agg(pl.first("start"), "point")
         if members.height == cells.height:

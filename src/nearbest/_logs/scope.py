@@ -60,8 +60,8 @@ def scope_of(log: Log, shape: Shape | None, say: Wording, *, log_scale: bool, be
     knob = _knob_in(labels)
     if knob is None and (log.origin != "mapping" or _is_grid(labels)):
         raise UsageError(
-            f"A shape needs settings that are numbers along one knob, not {listing(labels, 3)}. Vary one knob, "
-            f"choose its column with {say('setting')}, or leave out {say('shape')}."
+            f"A shape needs settings that are numbers along one knob, not {listing(labels, 3)}. "
+            f"Vary one knob, choose its column with {say('setting')}, or leave out {say('shape')}."
         )
     order = sorted(range(len(labels)), key=(knob or range(len(labels))).__getitem__)
     space = make_space(knob or range(len(labels)), ordered=True)

@@ -78,8 +78,8 @@ def read_records(given: Any, asked: Layout, say: Wording, *, shaped: bool) -> Re
         records.rows = records.rows.with_columns(pl.col("point").rank("dense") - 1)
     if len(records.labels) < 2:
         raise DataError(
-            f"{records.name} has outcomes of only one setting, {listing(records.labels)}, so there is nothing "
-            "to compare. Add those of at least one more."
+            f"{records.name} has outcomes of only one setting, {listing(records.labels)}, so there is "
+            "nothing to compare. Add those of at least one more."
         )
     return records
 

@@ -131,7 +131,8 @@ def _roles(
         )
     if "request" not in found and not setting:
         raise DataError(
-            f"{have}, and none of them says what was tried. Add request or setting, or name your own with --setting."
+            f"{have}, and none of them says what was tried. Add request or setting, or name your own "
+            "with --setting."
         )
     return setting, found
 

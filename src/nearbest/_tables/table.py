@@ -178,7 +178,7 @@ class Table:
                 column,
                 "{} is not a number like the others. Write it as a plain number, or empty the cell."
                 if nearest.count()
-                else "{} is not a number, and nor is any other cell there. Remove any unit, or check the column.",
+                else "{} is not a number, nor is any other cell there. Remove any unit, or check the column.",
             )
         if whole:
             fitting = [values for values in fitting if (values % 1 == 0).all()] or fitting
