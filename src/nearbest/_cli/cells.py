@@ -77,9 +77,8 @@ class Settings:
 
     def candidates(self, cells: Sequence[str]) -> list[int]:
         """The options that cells could name."""
-        return sorted(
-            self._index.get((True, *cells)) or self._index.get((False, *map(self._loose, cells)), ())
-        )
+        exact, loose = (True, *cells), (False, *map(self._loose, cells))
+        return sorted(self._index.get(exact) or self._index.get(loose) or ())
 
     def find(self, cells: Sequence[str]) -> int:
         """The one option that cells name."""

@@ -100,7 +100,7 @@ def _occasions(names: Sequence[str], lines: Sequence[Line], facts: Sequence[obje
     return found
 
 
-def _meanings(cells: list[str], seconds: bool) -> tuple[str, list[dict[str, Any]]]:
+def _meanings(cells: list[str], seconds: bool) -> tuple[str, list[dict[Any, Any]]]:
     """The kind of some distinct cells, and what each means under every reading that fits them all."""
     numbers = [way for way in readings(pl.Series(cells, dtype=pl.String))[1:] if not way.has_nulls()]
     if numbers and not any(re.search(r"\d{16}", cell) for cell in cells):

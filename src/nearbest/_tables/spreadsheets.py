@@ -111,8 +111,8 @@ def read_workbook(name: str, content: bytes, expected: Collection[str]) -> Table
         return len(cells & set(map(fold, expected))), len(sheets[title]) > 2 and len(sheets[title][0]) > 1
 
     chosen = max(sheets, key=promise, default="")
-    _, rows, suspicion = _under_header(name, sheets.get(chosen, []), expected)
-    table = Table(name, rows)
+    _, frame, suspicion = _under_header(name, sheets.get(chosen, []), expected)
+    table = Table(name, frame)
     table.suspicion = suspicion
     if len(sheets) > 1:
         table.notes.append(f"Only the sheet {chosen!r} was read, of {len(sheets)} in the workbook.")

@@ -69,4 +69,5 @@ def date(cell: str, *, day_first: bool) -> datetime:
         return datetime.fromisoformat(cell).replace(tzinfo=None)
     if not re.search(r"\d[-/.]\d+[-/.]\d|[a-zA-Z]{3}.*\d\W+\d|\d\W+[a-zA-Z]{3}.*\d", cell):
         raise ValueError(cell)
-    return parser.parse(cell, dayfirst=day_first and not cell[:4].isdigit(), ignoretz=True)
+    moment: datetime = parser.parse(cell, dayfirst=day_first and not cell[:4].isdigit(), ignoretz=True)
+    return moment
