@@ -10,6 +10,7 @@ from pathlib import Path
 
 import nearbest
 from nearbest import Interval, Study, SubGaussian
+from nearbest._study.study import session_of
 
 OPTIONS = list(range(10))
 ENDLESS = {"within": 1e-4, "noise": SubGaussian(1)}
@@ -100,11 +101,11 @@ def _fill(study, outcomes, kind):
     """As a run would, but in one transaction, to save time."""
     from nearbest._store.events import Event
 
-    record = study._keeper.record
-    with study._change() as state:
+    record = session_of(study).record
+    with session_of(study).change() as state:
         while kind == "unrequested" and state.ledger.trials < outcomes:
             record(Event.of("add", [_noise()], point=random.choice(OPTIONS)))
-        while study._extend():
+        while session_of(study).extend():
             while span := state.ledger.next_span():
                 for trial in range(span.trial, span.trial + span.size):
                     record(Event("tell", span.request, trial, _noise()))

@@ -26,7 +26,7 @@ from nearbest._problem.limits import Limit
 from nearbest._problem.outcomes import Summary
 from nearbest._problem.spaces import Interval
 from nearbest._result.plan import Plan
-from nearbest._result.result import Need, Reason, Result, Row
+from nearbest._result.result import ChangeRow, Comparison, Margin, Need, Reason, Result, Row
 
 if TYPE_CHECKING:
     from nearbest._front.certify import certify
@@ -38,12 +38,15 @@ if TYPE_CHECKING:
 __all__ = [
     "Bernoulli",
     "Bounded",
+    "ChangeRow",
+    "Comparison",
     "Concave",
     "Convex",
     "DataError",
     "Deterministic",
     "Interval",
     "Limit",
+    "Margin",
     "NearbestError",
     "Need",
     "Normal",

@@ -236,7 +236,7 @@ def test_only_resume_runs_the_stored_command_and_it_shows_it_first():
 
 def test_a_time_budget_runs_by_the_calendar_and_resume_extends_it(monkeypatch):
     now = [1e9]
-    monkeypatch.setattr("nearbest._study.study.time.time", lambda: now[0])
+    monkeypatch.setattr("nearbest._study.session.time.time", lambda: now[0])
     nearbest(f"{NEW} --max-time 14d")
     now[0] += 15 * 86400
     assert "already" in nearbest(f"{NEW} --max-time 14d").stderr

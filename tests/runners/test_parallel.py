@@ -100,7 +100,7 @@ def test_batches_are_cut_up_for_the_workers_and_give_the_serial_result():
 
 def test_when_time_is_up_the_running_trials_are_kept_and_no_more_start(monkeypatch):
     clock, trial = Clockwork(4, lambda _: 1), noisy()
-    monkeypatch.setattr("nearbest._study.study.time.monotonic", lambda: clock.now)
+    monkeypatch.setattr("nearbest._study.session.time.monotonic", lambda: clock.now)
     result = clock.minimize(trial, NAMES, within=0.01, max_time=10)
     assert (result.reason, result.trials) == ("budget", len(trial.calls))
     assert clock.now <= 11

@@ -16,6 +16,7 @@ from study_cases import KNOWN, NAMES, noisy, study_of
 
 from nearbest import StorageError, Study, UsageError, maximize
 from nearbest._store.journal import is_study
+from nearbest._study.study import session_of
 
 NOBODY = 65534
 
@@ -94,7 +95,7 @@ def test_refused_changes_leave_no_trace(path):
     with study:
         with pytest.raises(UsageError, match="never made"):
             study.tell(999, 1.0)
-        with pytest.raises(UsageError, match="needs"), study._change():
+        with pytest.raises(UsageError, match="needs"), session_of(study).change():
             study.add("a", 5.0) or study.tell(request, [1.0] * 999)
         assert study.result().trials == 30
     assert path.read_bytes() == before

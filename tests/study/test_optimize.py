@@ -90,7 +90,7 @@ def test_a_budget_is_used_and_never_overdrawn(paired, budget):
 
 def test_no_trial_starts_after_the_time_is_up(monkeypatch):
     trial = noisy()
-    monkeypatch.setattr("nearbest._study.study.time.monotonic", lambda: len(trial.calls))
+    monkeypatch.setattr("nearbest._study.session.time.monotonic", lambda: len(trial.calls))
     result = maximize(trial, NAMES, within=0.01, max_time="1m")
     assert (result.reason, result.trials) == ("budget", 60)
 

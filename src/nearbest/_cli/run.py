@@ -94,7 +94,7 @@ def run(
     """
     from nearbest._cli.session import conduct, facts_of
     from nearbest._runners.command import Command
-    from nearbest._study.study import Study
+    from nearbest._study.session import Session
 
     if metric not in ("time", "stdout"):
         raise UsageError(f"--metric must be time or stdout, not {metric!r}.")
@@ -112,7 +112,7 @@ def run(
         shell=not no_shell,
         directory=str(Path.cwd()),
     )
-    study = Study(
+    study = Session.start(
         declared.space if declared else commands,
         direction=values.direction(maximize, minimize, "minimize" if timed else None),
         within=values.within(WALL_TIME_WITHIN if timed and within is None else within, timed=timed),
@@ -128,10 +128,10 @@ def run(
         on_failure=values.on_failure(on_failure, timed=timed),
         seed=seed,
     )
-    if study._problem.space.size == 1:
+    if study.problem.space.size == 1:
         output.warn("With one option there is nothing to run. Give more commands, or a knob: --list, --int.")
     if storage is not None:
-        study._store(storage, facts_of(command, study))
+        study.store(storage, facts_of(command, study))
     raise typer.Exit(conduct(study, command, storage, jobs=jobs, scheduler=scheduler, as_json=as_json))
 
 

@@ -23,23 +23,23 @@ from nearbest._runners.live import live
 from nearbest._runners.pools import pool
 from nearbest._runners.process import ending_all
 from nearbest._runners.run import run_study
-from nearbest._study.study import Study
+from nearbest._study.session import Session
 
 _BRIEF = 0.005  # seconds; below this, starting a shell is a large part of a trial
 _LONGEST_ALARM = 1e8
 
 
-def facts_of(command: Command, study: Study) -> dict[str, Any]:
+def facts_of(command: Command, study: Session) -> dict[str, Any]:
     """What a study file keeps of its command. A later run may differ from it in the options alone."""
     fixed = command.describe()
     # Where a timeout counts as a number, changing it would change the means.
-    free = ["warmup", "directory"] + ["timeout"] * isinstance(study._problem.on_failure, str)
+    free = ["warmup", "directory"] + ["timeout"] * isinstance(study.problem.on_failure, str)
     options = {name: fixed.pop(name) for name in free}
     return {"knob": command.knob, "timed": command.timed, "command": fixed, "options": options}
 
 
 def carry_on(
-    study: Study,
+    study: Session,
     facts: Mapping[str, Any],
     path: Path | None,
     *,
@@ -52,7 +52,7 @@ def carry_on(
     if command.directory is not None and not Path(command.directory).is_dir():
         output.warn(f"The study began in {text(command.directory)}, which is gone. It carries on here.")
         command = replace(command, directory=None)
-    space = study._problem.space
+    space = study.problem.space
     texts = [command.template] if command.template else [space.setting(i) for i in range(space.size or 0)]
     typer.echo(f"Running in {text(command.directory or Path.cwd())}:", err=True)
     for line in [f"--prepare {command.prepare}"] * bool(command.prepare) + texts:
@@ -61,7 +61,7 @@ def carry_on(
 
 
 def conduct(
-    study: Study, command: Command, path: Path | None, *, jobs: int, scheduler: str | None, as_json: bool
+    study: Session, command: Command, path: Path | None, *, jobs: int, scheduler: str | None, as_json: bool
 ) -> int:
     """Run the study, print its result, and return the exit status. `path` is the study's file."""
     notation = Notation(command.knob, command.timed)
@@ -69,7 +69,7 @@ def conduct(
         command = replace(command, directory=None)  # each worker has its own
     if command.timed:
         _warn_of_unfair_timing(study, at_once=jobs > 1 or scheduler is not None)
-    started, earlier = time.monotonic(), study._trials
+    started, earlier = time.monotonic(), study.trials
     failure = None
     try:
         result = _run(study, command, notation, jobs, scheduler)
@@ -85,10 +85,10 @@ def conduct(
     return status
 
 
-def _run(study: Study, command: Command, notation: Notation, jobs: int, scheduler: str | None) -> Result:
+def _run(study: Session, command: Command, notation: Notation, jobs: int, scheduler: str | None) -> Result:
     with (
         pool(jobs, scheduler) as executor,
-        _interruptions(study._budget.seconds) as received,
+        _interruptions(study.budget.seconds) as received,
         live(study, None, notation) as watch,
     ):
         try:
@@ -100,7 +100,7 @@ def _run(study: Study, command: Command, notation: Notation, jobs: int, schedule
     if signal.SIGALRM not in received:
         return result
     output.warn("A run went on well past the time budget, and was ended. --timeout limits each run.")
-    return study._result("budget")
+    return study.result("budget")
 
 
 @contextmanager
@@ -127,19 +127,19 @@ def _interruptions(budget: float | None) -> Iterator[list[int]]:
             signal.signal(number, handler)
 
 
-def _warn_of_unfair_timing(study: Study, *, at_once: bool) -> None:
+def _warn_of_unfair_timing(study: Session, *, at_once: bool) -> None:
     if at_once:
         output.warn(
             "Commands that run at once compete for processors, memory and disks. "
             "The result holds for that load, and may not for a command that runs alone."
         )
-    if not study._problem.paired:
+    if not study.problem.paired:
         output.warn("These timings do not run in blocks, so a drift in the machine's speed can mislead them.")
 
 
-def _occasion(study: Study, result: Result, path: Path | None, pace: float | None) -> Occasion:
-    budget = study._budget
-    spent = Budget(seconds=budget.seconds) if study._out_of_time() else Budget(trials=budget.trials)
+def _occasion(study: Session, result: Result, path: Path | None, pace: float | None) -> Occasion:
+    budget = study.budget
+    spent = Budget(seconds=budget.seconds) if study.out_of_time() else Budget(trials=budget.trials)
     if path is not None:
         return Occasion(spent, pace, resume=f"nearbest resume {shlex.quote(str(path))}")
     if result.reason not in ("budget", "interrupted"):

@@ -19,7 +19,7 @@ from nearbest._result.verdict import Occasion, headline
 if TYPE_CHECKING:
     from nearbest._study.history import Record
     from nearbest._study.ledger import Span
-    from nearbest._study.study import Study
+    from nearbest._study.session import Session
 
 File = Annotated[Path, typer.Argument(metavar="STUDY", help="The study file.")]
 JsonRows = Annotated[bool, typer.Option("--json", help="Print JSON instead of CSV.")]
@@ -45,22 +45,20 @@ def resume(
     A study that stores no command just takes the new budget or tolerance.
     """
     from nearbest._cli.session import carry_on
-    from nearbest._store.journal import Journal
-    from nearbest._study.keeper import Keeper
-    from nearbest._study.study import Study
+    from nearbest._study.session import Session
 
-    facts = Keeper.load(Journal(path)).facts
+    facts = Session.peek(path).facts
     if "command" not in facts and (within, max_trials, max_time) == (None, None, None):
         raise UsageError(
             f"{path} stores no command to run. Carry on with nearbest ask and nearbest tell, "
             "or run the Python program that started it again."
         )
     tolerance = None if within is None else values.within(within, timed=Notation.of(facts).timed)
-    with Study.load(path, within=tolerance, max_trials=max_trials, max_time=max_time) as study:
+    with Session.load(path, within=tolerance, max_trials=max_trials, max_time=max_time) as study:
         if "command" not in facts:
             _show(study, as_json)
             return
-        raise typer.Exit(carry_on(study, study._facts, path, jobs=jobs, scheduler=scheduler, as_json=as_json))
+        raise typer.Exit(carry_on(study, study.facts, path, jobs=jobs, scheduler=scheduler, as_json=as_json))
 
 
 def new(
@@ -95,13 +93,13 @@ def new(
     \b
       nearbest new ab.db --list variant=A,B,C --maximize --within 0.005 --noise bernoulli
     """
-    from nearbest._study.study import Study
+    from nearbest._study.session import Session
 
     declared = knobs.parse(lists, ints, floats, logs, shaped=shape is not None)
     if declared is None:
         raise UsageError("Say what to choose among, as in --list variant=A,B,C or --int threads=1..16.")
     existed = path.exists() and path.stat().st_size > 0
-    with Study(
+    with Session.start(
         declared.space,
         direction=values.direction(maximize, minimize),
         within=values.within(within),
@@ -117,9 +115,9 @@ def new(
         on_failure=values.on_failure(on_failure),
         seed=seed,
     ) as study:
-        study._store(path, {"knob": declared.only}, calendar=True)
+        study.store(path, {"knob": declared.only}, calendar=True)
     done = (
-        f"{path} holds this study already, with {counted(study._trials, 'trial')}"
+        f"{path} holds this study already, with {counted(study.trials, 'trial')}"
         if existed
         else f"Started {path}"
     )
@@ -144,20 +142,21 @@ def ask(
 
     There are no rows once the study is settled or out of budget.
     """
-    from nearbest._study.study import MOST_AT_ONCE, Study
+    from nearbest._study.asking import MOST_AT_ONCE, new_spans, open_spans
+    from nearbest._study.session import Session
 
-    with Study.load(path) as study:
+    with Session.load(path) as study:
         if study.done:
             spans = []
             typer.echo(f"Nothing more to run. {headline(study.result(), _occasion(study))}", err=True)
         else:
-            spans = study._new_spans(at_least) if only_new else study._open_spans(more, at_least)
-    settings, paired = _settings(study), study._problem.paired
+            spans = new_spans(study, at_least) if only_new else open_spans(study, more, at_least)
+    settings, paired = _settings(study), study.problem.paired
     if each and sum(span.size for span in spans) > MOST_AT_ONCE:
         raise UsageError(f"Over {MOST_AT_ONCE:,} trials are open. Leave out --each, and tell counts.")
 
     def setting(span: "Span") -> list[Any]:
-        return settings.values(study._problem.space.label(span.point), as_json=as_json)
+        return settings.values(study.problem.space.label(span.point), as_json=as_json)
 
     if each or paired:
         columns = ["request", "trial", *settings.columns(as_json=as_json), *["seed"] * paired, "outcome"]
@@ -203,10 +202,10 @@ def tell(
       1,0.47                 B,1180,44
     """
     from nearbest._cli.telling import tell_sheet
-    from nearbest._study.study import Study
+    from nearbest._study.session import Session
     from nearbest._tables.sheet import Sheet
 
-    with Study.load(path) as study:
+    with Session.load(path) as study:
         settings = _settings(study)
         named = {"setting": setting, "value": value, "count": count, "successes": successes}
         sheet = Sheet(file, named, settings.names, unrequested=unrequested, timed=settings.notation.timed)
@@ -220,20 +219,19 @@ def tell(
 
 def status(path: File, as_json: flags.Json = False) -> None:
     """Say what a study has proved so far. The exit status is 0 once it is certified."""
-    from nearbest._study.study import Study
+    from nearbest._study.session import Session
 
-    with Study.load(path) as study:
+    with Session.load(path) as study:
         reason = _show(study, as_json)
     raise typer.Exit({"certified": 0, "shape-refuted": 4}.get(reason, output.NOT_CERTIFIED))
 
 
 def export(path: File, as_json: JsonRows = False) -> None:
     """Print every outcome and failure of a study, as CSV, in the order told."""
-    from nearbest._store.journal import Journal
     from nearbest._study.history import records
-    from nearbest._study.keeper import Keeper
+    from nearbest._study.session import Session
 
-    keeper = Keeper.load(Journal(path))
+    keeper = Session.peek(path)
     settings = cells.Settings(keeper.state.problem.space, Notation.of(keeper.facts))
     columns = ["time", "request", "trial", *settings.columns(as_json=as_json), "seed", "outcome"]
     rows = _exported(records(path), settings, as_json)
@@ -241,7 +239,7 @@ def export(path: File, as_json: JsonRows = False) -> None:
 
 
 def _exported(records: Iterator["Record"], settings: cells.Settings, as_json: bool) -> Iterator[list[Any]]:
-    for when, request, trial, label, seed, outcome, failure in records:
+    for when, request, trial, label, seed, outcome, failure, *_ in records:
         stamp = datetime.fromtimestamp(when, UTC).isoformat(timespec="milliseconds")
         told = (
             [None, *vars(outcome).values()] if isinstance(outcome, Summary) else [outcome, None, None, None]
@@ -249,16 +247,16 @@ def _exported(records: Iterator["Record"], settings: cells.Settings, as_json: bo
         yield [stamp, request, trial, *settings.values(label, as_json=as_json), seed, *told, failure]
 
 
-def _settings(study: "Study") -> cells.Settings:
-    return cells.Settings(study._problem.space, Notation.of(study._facts))
+def _settings(study: "Session") -> cells.Settings:
+    return cells.Settings(study.problem.space, Notation.of(study.facts))
 
 
-def _show(study: "Study", as_json: bool) -> str:
+def _show(study: "Session", as_json: bool) -> str:
     """Print the verdict, and return its reason."""
-    result, ledger = study.result(), study._keeper.state.ledger
-    output.show(result, as_json=as_json, notation=Notation.of(study._facts), occasion=_occasion(study))
+    result, ledger = study.result(), study.state.ledger
+    output.show(result, as_json=as_json, notation=Notation.of(study.facts), occasion=_occasion(study))
     waiting = ledger.uncounted().total() - ledger.owed
-    if waiting > 0 and "command" not in study._facts:
+    if waiting > 0 and "command" not in study.facts:
         output.warn(
             f"Outcomes count in the order asked, so {counted(waiting, 'told trial')} must wait "
             f"until request {next(ledger.spans()).request} is answered."
@@ -266,15 +264,15 @@ def _show(study: "Study", as_json: bool) -> str:
     return result.reason
 
 
-def _occasion(study: "Study") -> Occasion:
-    state, file = study._keeper.state, shlex.quote(str(study._path))
+def _occasion(study: "Session") -> Occasion:
+    state, file = study.state, shlex.quote(str(study.path))
     by_trials = state.out_of_trials()
-    budget = Budget(trials=study._budget.trials) if by_trials else Budget(seconds=study._budget.seconds)
-    if by_trials or study._out_of_time():
+    budget = Budget(trials=study.budget.trials) if by_trials else Budget(seconds=study.budget.seconds)
+    if by_trials or study.out_of_time():
         return Occasion(
             budget, advice=f"nearbest resume {file} --max-{'trials N' if by_trials else 'time TIME'}"
         )
-    if "command" in study._facts:
+    if "command" in study.facts:
         return Occasion(budget, resume=f"nearbest resume {file}")
     if study.done:
         return Occasion(budget)

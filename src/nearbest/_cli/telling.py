@@ -11,16 +11,17 @@ from nearbest._store.events import Event
 from nearbest._study import answers
 from nearbest._study.answers import Answer, Failure
 from nearbest._study.ledger import Ledger, Span
-from nearbest._study.study import Study
+from nearbest._study.session import Session
+from nearbest._study.traffic import as_traffic, open_to_traffic
 from nearbest._tables.repeats import fingerprint
 from nearbest._tables.sheet import Line, Sheet
 
 
-def tell_sheet(study: Study, sheet: Sheet, settings: Settings, *, again: bool) -> int:
+def tell_sheet(study: Session, sheet: Sheet, settings: Settings, *, again: bool) -> int:
     """Return how many trials were recorded."""
     traffic: defaultdict[int, list[float]] = defaultdict(list)
-    keeper, find = study._keeper, cache(settings.find)
-    with study._change() as state:
+    find = cache(settings.find)
+    with study.change() as state:
         before = state.ledger.trials
         if not again:
             _refuse_own_export(study, sheet)
@@ -32,19 +33,19 @@ def tell_sheet(study: Study, sheet: Sheet, settings: Settings, *, again: bool) -
                     continue
                 setting, outcomes = _unrequested(study, line)
                 if isinstance(outcomes, Summary):
-                    keeper.record(Event.of("add", outcomes, point=find(setting)))
+                    study.record(Event.of("add", outcomes, point=find(setting)))
                 else:
                     traffic[find(setting)] += outcomes
             except (DataError, OutcomeError, UsageError) as error:
                 raise sheet.error(line.row, error) from None
         for point, values in traffic.items():
-            keeper.record(Event.of("add", values, point=point))
-        keeper.record(Event("sheet", facts=facts))
+            study.record(Event.of("add", values, point=point))
+        study.record(Event("sheet", facts=facts))
         return state.ledger.trials - before
 
 
-def _refuse_own_export(study: Study, sheet: Sheet) -> None:
-    journal, stamp = study._keeper.journal, sheet.stamp
+def _refuse_own_export(study: Session, sheet: Sheet) -> None:
+    journal, stamp = study.journal, sheet.stamp
     if journal and stamp is not None and journal.was_written_at(stamp):
         raise DataError(
             f"{sheet.name} is an export of this study, which has its outcomes already, so nothing was "
@@ -52,18 +53,18 @@ def _refuse_own_export(study: Study, sheet: Sheet) -> None:
         )
 
 
-def _unrequested(study: Study, line: Line) -> tuple[tuple[str, ...], Outcomes]:
-    study._open_to_traffic()
+def _unrequested(study: Session, line: Line) -> tuple[tuple[str, ...], Outcomes]:
+    open_to_traffic(study.problem)
     if line.setting is None or isinstance(line.told, str):
         lacking = "a setting" if line.setting is None else "an outcome"
         raise DataError(f"a row that answers no request needs {lacking}. Give one, or remove it.")
-    return line.setting, study._as_traffic(line.told)
+    return line.setting, as_traffic(study.problem, line.told)
 
 
-def _answer(study: Study, line: Line, request: int, settings: Settings) -> None:
-    state = study._keeper.state
+def _answer(study: Session, line: Line, request: int, settings: Settings) -> None:
+    state = study.state
     given = _screen(state.problem, line)
-    if answers.drop(study._keeper, request, given):
+    if answers.drop(study, request, given):
         return
     span = _span(state.ledger, line, request)
     if line.setting is not None and not settings.matches(line.setting, span.point):
@@ -76,7 +77,7 @@ def _answer(study: Study, line: Line, request: int, settings: Settings) -> None:
     placed = (
         answers.place(state.ledger, request, given) if line.trial is None else answers.following(span, given)
     )
-    answers.record(study._keeper, request, placed)
+    answers.record(study, request, placed)
 
 
 def _screen(problem: Problem, line: Line) -> list[Answer]:

@@ -128,12 +128,13 @@ def conclude(analysis: Analysis, storage: str | os.PathLike[str] | None) -> Resu
 
 def _start(analysis: Analysis, storage: str | os.PathLike[str]) -> str:
     """Make the study, and say what it starts from."""
-    from nearbest._study.study import Study
+    from nearbest._study import traffic
+    from nearbest._study.session import Session
 
     log, problem = analysis.log, analysis.problem
     goes_on = continues(log, problem, analysis.question.planned)
     settings = log.labels if goes_on else analysis.survivors()
-    with Study(
+    with Session.start(
         _space(problem, settings),
         direction=problem.direction,
         within=str(problem.tolerance) if problem.tolerance.relative else problem.tolerance.size,
@@ -149,12 +150,12 @@ def _start(analysis: Analysis, storage: str | os.PathLike[str]) -> str:
             scope = "the stretch still in" if problem.shape else counted(len(settings), "contender")
             doubt = "" if analysis.found.exact else "; that the best is still in is itself approximate"
             return f"a fresh study of {scope}{doubt}"
-        with study._change():
+        with study.change():
             for label, size, mean, scatter in zip(
                 settings, *log.totals["size", "mean", "scatter"], strict=True
             ):
                 variance = scatter / max(size - 1, 1) if scatter == scatter else None
-                study.add(label, Summary(int(size), mean, variance))
+                traffic.add(study, label, Summary(int(size), mean, variance))
     return "it starts from this log's counts"
 
 

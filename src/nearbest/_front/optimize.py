@@ -12,8 +12,8 @@ from nearbest._runners.live import live
 from nearbest._runners.pools import check_executor
 from nearbest._runners.run import run_study
 from nearbest._store.journal import StoragePath
+from nearbest._study.session import Session
 from nearbest._study.signatures import checked
-from nearbest._study.study import Study
 
 
 @checked
@@ -124,6 +124,6 @@ def _optimize(
 ) -> Result:
     check_trial(trial, paired=keywords["paired"], batched=keywords["batched"])
     check_executor(executor, workers)
-    study = Study(direction=direction, **keywords)
+    study = Session.start(direction=direction, **keywords)
     with live(study, progress) as watch:
         return run_study(study, trial, watch, executor, workers)

@@ -1,7 +1,6 @@
 """Gather all that a report tells, from a study file or from a log."""
 
 from collections.abc import Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,9 +11,8 @@ from nearbest._data.tally import Tally
 from nearbest._result.charts.course import Course
 from nearbest._result.notation import Notation
 from nearbest._result.result import Result
-from nearbest._store.journal import Journal
 from nearbest._study.history import checkpoints, records
-from nearbest._study.keeper import Keeper
+from nearbest._study.session import Session
 
 if TYPE_CHECKING:
     from nearbest._logs.analysis import Analysis
@@ -33,9 +31,8 @@ class Story(NamedTuple):
 
 
 def of_study(path: Path) -> Story:
-    with closing(Journal(path)) as journal:
-        keeper = Keeper.load(journal)
-    facts, problem = keeper.facts, keeper.state.problem
+    with Session.peek(path) as session:
+        facts, problem = session.facts, session.problem
     many = problem.shape is None and (problem.space.size or 0) > 500
     *earlier, result = checkpoints(path, _LOOKS if many else 3 * _LOOKS)
     numbers: dict[str, int] = {}

@@ -5,16 +5,16 @@ import traceback
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from nearbest._problem.errors import OutcomeError, StorageError, TrialError, UsageTypeError
+from nearbest._problem.errors import OutcomeError, TrialError, UsageTypeError
 from nearbest._problem.problem import Problem
 from nearbest._result.notation import counted
 from nearbest._study import answers
 from nearbest._study.answers import Answer, Failure
 from nearbest._study.ledger import Span
-from nearbest._study.study import Study
+from nearbest._study.session import Session
 
 Trial = Callable[..., Any]
-Watcher = Callable[[Study], None]
+Watcher = Callable[[Session], None]
 
 
 class Raised:
@@ -78,25 +78,9 @@ def attempt(trial: Trial, given: tuple[Any, ...], token: str = "") -> object:
         )
 
 
-def settle(study: Study, span: Span, value: object) -> TrialError | None:
+def settle(study: Session, span: Span, value: object) -> TrialError | None:
     """Record what a call gave. Return the error that must end the run, if there is one."""
-    keeper = study._keeper
-    screened = _screen(study._problem, span, value)
-    with keeper.change() as state:
-        if answers.drop(keeper, span.request, screened):
-            return None
-        if keeper.journal and not state.ledger.span_at(span.request, span.trial):
-            # Keeping whichever of two runs came first would favour the quicker outcomes.
-            raise StorageError(
-                f"Another process is running the study in {study._path}. Leave it to that one; "
-                "for more workers, give one run an executor or --jobs."
-            )
-        failure = answers.record(keeper, span.request, answers.following(span, screened))
-    if failure is None:
-        return None
-    error = study._failed(span.point, failure)
-    error.__cause__ = failure.error
-    return error
+    return answers.settle(study, span, _screen(study.problem, span, value))
 
 
 def _screen(problem: Problem, span: Span, value: object) -> list[Answer]:

@@ -13,7 +13,7 @@ from nearbest._result.result import Result
 from nearbest._result.verdict import forecast, leader
 
 if TYPE_CHECKING:
-    from nearbest._study.study import Study
+    from nearbest._study.session import Session
 
 _SHARE = 0.03  # of the run's time, at most, goes on working out and drawing the display
 _REDRAW, _RELOG = 0.3, 10.0  # least seconds between updates on a terminal, and in a log
@@ -24,8 +24,8 @@ Lines = dict[str, str]
 
 @contextmanager
 def live(
-    study: "Study", progress: bool | None, notation: Notation | None = None
-) -> Iterator[Callable[["Study"], None] | None]:
+    study: "Session", progress: bool | None, notation: Notation | None = None
+) -> Iterator[Callable[["Session"], None] | None]:
     """Yield a function to call between trials, or `None`. By default only a terminal gets a display.
 
     Nothing is drawn except within that function, so no thread competes with a timed trial.
@@ -44,20 +44,20 @@ class Display:
     """Passes the state of a study to `draw`, as often as is useful and cheap."""
 
     def __init__(
-        self, study: "Study", notation: Notation, draw: Callable[[Lines], None], pause: float
+        self, study: "Session", notation: Notation, draw: Callable[[Lines], None], pause: float
     ) -> None:
         self._notation, self._draw, self._pause = notation, draw, pause
         self._started = time.monotonic()
         self._due = self._started + min(pause, _REDRAW)
-        self._earlier = study._trials
+        self._earlier = study.trials
 
-    def __call__(self, study: "Study") -> None:
+    def __call__(self, study: "Session") -> None:
         now = time.monotonic()
         if now < self._due:
             return
         result, elapsed = study.result(), now - self._started
         pace = elapsed / max(result.trials - self._earlier, 1)
-        self._draw(describe(result, self._notation, study._budget, elapsed, pace))
+        self._draw(describe(result, self._notation, study.budget, elapsed, pace))
         self._due = now + max(self._pause, (time.monotonic() - now) / _SHARE)
 
 

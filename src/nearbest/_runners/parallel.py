@@ -21,14 +21,14 @@ from nearbest._runners.calls import Trial, Watcher, arguments, attempt, settle
 from nearbest._runners.pools import Workers
 from nearbest._study.interrupts import Hold
 from nearbest._study.ledger import Span
-from nearbest._study.study import Study
+from nearbest._study.session import Session
 
 MOST_LOSSES = 3  # times that one call is run again
 _POLL = 0.05  # seconds between looks at the clock and at Ctrl-C
 
 
 def run_parallel(
-    study: Study, trial: Trial, hold: Hold, watch: Watcher | None, executor: Executor, workers: int | None
+    study: Session, trial: Trial, hold: Hold, watch: Watcher | None, executor: Executor, workers: int | None
 ) -> None:
     with Workers(executor, workers) as pool:
         run = _Run(study, trial, pool)
@@ -45,7 +45,7 @@ def run_parallel(
 
 
 class _Run:
-    def __init__(self, study: Study, trial: Trial, pool: Workers) -> None:
+    def __init__(self, study: Session, trial: Trial, pool: Workers) -> None:
         self.error: TrialError | None = None
         self._study, self._trial, self._pool = study, trial, pool
         self._running: dict[Future[object], Span] = {}
@@ -58,7 +58,7 @@ class _Run:
 
     def fill(self) -> bool:
         """Give the workers all they can use. Return whether anything is running."""
-        if self.error or self._study._out_of_time():
+        if self.error or self._study.out_of_time():
             self._running = {future: span for future, span in self._running.items() if not future.cancel()}
             return bool(self._running)
         self._submit_open()
@@ -75,12 +75,12 @@ class _Run:
         """Let go of the calls still out, without waiting. Their requests stay open."""
         for future in self._running:
             future.cancel()
-        self._study._keeper.state.ledger.horizon = None
+        self._study.state.ledger.horizon = None
 
     def _plan(self) -> None:
         """Fix where the evidence is read next, and how large a call is."""
-        ledger, workers = self._study._keeper.state.ledger, self._pool.count
-        if self._study._problem.batched:  # a round is cut into equal calls, which end together
+        ledger, workers = self._study.state.ledger, self._pool.count
+        if self._study.problem.batched:  # a round is cut into equal calls, which end together
             self._call_size, ahead = -(-(ledger.asked - ledger.counted) // workers), 0
         else:  # one trial a worker; up to twenty, to ride out slow ones, once that is under 5% of the cost
             self._call_size, ahead = 1, min(max(ledger.asked // 20, workers - 1), 20 * (workers - 1))
@@ -88,17 +88,17 @@ class _Run:
 
     def _decide(self) -> bool:
         """Read the evidence if that is due. Return whether there is more to submit or to decide."""
-        ledger = self._study._keeper.state.ledger
+        ledger = self._study.state.ledger
         if ledger.answered < (ledger.horizon or 0):
             return False
-        if self._study._extend():
+        if self._study.extend():
             self._plan()
             return True
         waiting, ledger.horizon = ledger.horizon != ledger.asked, ledger.asked
         return waiting
 
     def _submit_open(self) -> None:
-        state = self._study._keeper.state
+        state = self._study.state
         while len(self._running) < 2 * self._pool.most:
             most = self._call_size
             if state.room is not None:
@@ -111,7 +111,7 @@ class _Run:
 
     def _submit(self, span: Span) -> None:
         self._submitted += 1
-        given = arguments(self._study._problem, span)
+        given = arguments(self._study.problem, span)
         future = self._pool.submit(attempt, self._trial, given, f"{self._token}-{self._submitted}")
         self._running[future] = span
         future.add_done_callback(self._finished.put)
@@ -135,7 +135,7 @@ class _Run:
         if self._losses[span.place] <= MOST_LOSSES:
             self._submit(span)
             return
-        label = self._study._problem.space.label(span.point)
+        label = self._study.problem.space.label(span.point)
         self.error = TrialError(
             f"The executor lost a trial of {label!r} {MOST_LOSSES + 1} times "
             f"({type(loss).__name__}: {loss!s:.300}). Check that the trial can be pickled, "

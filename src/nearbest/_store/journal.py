@@ -7,14 +7,14 @@ import sqlite3
 import threading
 import time
 import weakref
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from nearbest._problem.errors import StorageError, UsageTypeError
+from nearbest._problem.errors import NearbestError, StorageError, UsageTypeError
 from nearbest._store.events import Event, Kind, Run
 
 APPLICATION_ID = 0x4E425354  # "NBST"
@@ -22,6 +22,7 @@ VERSION = 2
 PATIENCE = 120.0  # seconds to wait for another writer
 BURST = 0.05  # seconds; commits closer together than this share one wait for the disk
 
+_GLANCE = 0.5  # seconds that SQLite itself waits, during which Python heeds no signal
 _PAGE = 20_000
 _SCHEMA = (
     f"PRAGMA application_id = {APPLICATION_ID}",
@@ -44,9 +45,12 @@ StoragePath = str | os.PathLike[str]
 
 
 class Journal:
-    """Hold `lock` while using one. It connects on demand, so it can be used again after `close`."""
+    """Hold `lock` while using one. It connects on demand, so it can be used again after `close`.
 
-    def __init__(self, path: StoragePath) -> None:
+    `while_waiting` is called now and then while another program has the file locked, and may raise.
+    """
+
+    def __init__(self, path: StoragePath, while_waiting: Callable[[], None] = lambda: None) -> None:
         if not isinstance(path, str | os.PathLike):
             raise UsageTypeError(f"storage must be the path of a study file, not {path!r:.60}.")
         self.path = Path(path)
@@ -55,6 +59,7 @@ class Journal:
         self._connection: sqlite3.Connection | None = None
         self._flushed, self._unflushed = -math.inf, False
         self._flushing: bool | None = None
+        self._while_waiting, self._interrupted = while_waiting, False
         _journals.add(self)
 
     def create(self, events: list[Event], version: int) -> None:
@@ -121,8 +126,11 @@ class Journal:
             self._run(f"PRAGMA synchronous = {'FULL' if flushing else 'NORMAL'}")
             self._flushing = flushing
         self._run("BEGIN IMMEDIATE")
+        self._interrupted = False
 
     def append(self, event: Event) -> int:
+        if event.is_censored:
+            self._run(f"PRAGMA user_version = {VERSION}")
         facts = event.facts and json.dumps(event.facts, allow_nan=False, separators=(",", ":"))
         self._unflushed = True
         insert = "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)"
@@ -159,6 +167,17 @@ class Journal:
                 self._closer()
             self._connection, self._flushing = None, None
 
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Blame the file for whatever makes no sense in it."""
+        try:
+            with self.lock:
+                yield
+        except StorageError:
+            raise
+        except (NearbestError, LookupError, ValueError, TypeError, ArithmeticError, AssertionError) as error:
+            raise self.damaged(f"{type(error).__name__}: {error}") from error
+
     def error(self, complaint: str) -> StorageError:
         return StorageError(f"{self.path} {complaint}")
 
@@ -175,17 +194,25 @@ class Journal:
             after = page[-1][0]
 
     def _use_log(self) -> None:
-        with suppress(StorageError):  # while others are busy; the file then works as it is, but slower
-            self._run("PRAGMA journal_mode = WAL")
+        with suppress(sqlite3.Error):  # while others are busy; the file then works as it is, but slower
+            self._connected().execute("PRAGMA journal_mode = WAL").fetchall()
 
     def _run(self, statement: str, *values: object) -> list[Any]:
-        try:
-            return self._connected().execute(statement, values).fetchall()
-        except sqlite3.Error as error:
-            raise self._translate(error) from error
+        waited = 0.0
+        while True:
+            try:
+                return self._connected().execute(statement, values).fetchall()
+            except sqlite3.Error as error:
+                waited += _GLANCE
+                if _code(error) != sqlite3.SQLITE_BUSY or self._interrupted or waited >= PATIENCE:
+                    raise self._translate(error) from error
+            self._interrupted = True  # if the next two lines raise, whatever tidies up must not wait again
+            time.sleep(_GLANCE / 50)  # SQLite reports some locks without waiting
+            self._while_waiting()
+            self._interrupted = False
 
     def _translate(self, error: sqlite3.Error) -> StorageError:
-        complaint = _COMPLAINTS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+        complaint = _COMPLAINTS.get(_code(error))
         return self.error(complaint) if complaint else self.damaged(error)
 
     def _connected(self) -> sqlite3.Connection:
@@ -218,7 +245,7 @@ class Journal:
         address = f"{self._file.as_uri()}?{options}"
         try:
             self._connection = sqlite3.connect(
-                address, uri=True, timeout=PATIENCE, isolation_level=None, check_same_thread=False
+                address, uri=True, timeout=_GLANCE, isolation_level=None, check_same_thread=False
             )
         except sqlite3.Error as error:
             raise self._translate(error) from error
@@ -230,6 +257,10 @@ class Journal:
 
     def _is_writable(self) -> bool:
         return os.access(self._file, os.W_OK) and os.access(self._file.parent, os.W_OK)
+
+
+def _code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def _event(row: tuple[Any, ...]) -> Event:

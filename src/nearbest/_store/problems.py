@@ -6,10 +6,9 @@ from dataclasses import MISSING, asdict, fields, replace
 from typing import Any, get_args
 
 from nearbest._problem.assumptions import Deterministic, Noise, Shape
-from nearbest._problem.errors import UsageError
 from nearbest._problem.limits import Limit
 from nearbest._problem.problem import Problem
-from nearbest._problem.spaces import Continuum, Options
+from nearbest._problem.spaces import Options
 from nearbest._problem.tolerance import Tolerance
 from nearbest._store.spaces import describe_space, in_stored_order, outline, restore_space
 
@@ -55,7 +54,7 @@ def least_format(described: Mapping[str, Any]) -> int:
 def aligned(problem: Problem, stored: Problem) -> Problem:
     """The problem with the file's bets, and with options that have no order put in the file's."""
     old, space = problem.space, in_stored_order(problem, stored.space)
-    problem = replace(problem, space=space, tuning=stored.tuning)
+    problem = replace(problem, space=space, tuning=stored.tuning, seed=stored.seed)
     if space is old or not isinstance(space, Options) or not isinstance(old, Options):
         return problem
     return replace(
@@ -72,6 +71,7 @@ def differences(given: Problem, stored: Problem) -> list[str]:
         f"{name} is {_shown(stored, name)} there and {_shown(given, name)} here"
         for name in _FIELDS
         if getattr(given, name) != getattr(stored, name)
+        if name != "start" and not (name == "top" and given.top and stored.top)  # these two may change
     ]
     if given.tolerance != stored.tolerance:
         found.append(f"within is {stored.tolerance} there and {given.tolerance} here")
@@ -80,32 +80,10 @@ def differences(given: Problem, stored: Problem) -> list[str]:
     return found
 
 
-def tightened(problem: Problem, within: object) -> Problem:
-    """The problem with a smaller tolerance. Its bets stay sized for the first one, as their proof needs."""
-    old, new = problem.tolerance, Tolerance.parse(within)
-    if new == old:
-        return problem
-    if problem.method != "auto":
-        raise UsageError(f"{problem.method} is planned for one tolerance. Start a new study for another.")
-    if new.size and new.relative != old.relative:
-        form = "a share such as 5%" if old.relative else "an amount, not a share"
-        raise UsageError(f"This study's tolerance is {old}. Give the new one in the same form: {form}.")
-    if new.size > old.size:
-        raise UsageError(
-            f"The tolerance can only get smaller, and {new} is above {old}. "
-            "The result's gap already says what tolerance the trials support."
-        )
-    if new.size == 0 and isinstance(problem.space, Continuum):
-        raise UsageError("No setting of an interval can be proved the very best. Give within above 0.")
-    return replace(problem, tolerance=new)
-
-
 def _shown(problem: Problem, name: str) -> str:
     value = getattr(problem, name)
     if name == "baseline" and value is not None:
         value = problem.space.label(value)
-    elif name == "start":
-        value = [problem.space.label(point) for point in value]
     return re.sub(r"\(\w+=None\)", "", f"{value!r:.200}")
 
 

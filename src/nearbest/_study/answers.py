@@ -1,18 +1,19 @@
 """Sort what comes back from trials into outcomes and failures, and record it against a request."""
 
-import math
 from collections.abc import Iterable, Mapping
-from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 
-from nearbest._problem.errors import OutcomeError, UsageError
-from nearbest._problem.outcomes import Outcomes, Summary, check_outcome, check_outcomes, count_of
+from nearbest._problem.checks import whole
+from nearbest._problem.errors import OutcomeError, StorageError, TrialError, UsageError
+from nearbest._problem.outcomes import Outcomes, Summary, check_outcome, check_outcomes, count_of, is_failure
 from nearbest._problem.problem import Problem
+from nearbest._problem.spaces import Point
 from nearbest._store.events import Event
-from nearbest._study.keeper import Keeper
 from nearbest._study.ledger import Ledger, Span
+from nearbest._study.requests import Request
+from nearbest._study.session import Session
 
 _LONGEST_CAUSE = 2000
 
@@ -44,8 +45,7 @@ def screen_one(problem: Problem, value: object) -> Answer:
     try:
         return [check_outcome(problem, value)]
     except OutcomeError as error:
-        failed = isinstance(value, Real) and (value != value or abs(value) == math.inf)
-        return Failure(str(error), fatal=not failed, error=error)
+        return Failure(str(error), fatal=not is_failure(problem, value), error=error)
 
 
 def screen(problem: Problem, given: object) -> list[Answer]:
@@ -88,29 +88,84 @@ def place(ledger: Ledger, request: int, answers: list[Answer]) -> list[tuple[int
     return placed
 
 
-def drop(keeper: Keeper, request: int, answers: list[Answer]) -> bool:
+def drop(session: Session, request: int, answers: list[Answer]) -> bool:
     """If the request's setting was excluded while these trials ran, note only that they were spent."""
     count = sum(map(size_of, answers))
-    if keeper.state.ledger.dropped[request] < max(count, 1):
+    if session.state.ledger.dropped[request] < max(count, 1):
         return False
-    keeper.record(Event("drop", request, facts={"count": count}))
+    session.record(Event("drop", request, facts={"count": count}))
     return True
 
 
-def record(keeper: Keeper, request: int, placed: list[tuple[int, Answer]]) -> Failure | None:
+def record(session: Session, request: int, placed: list[tuple[int, Answer]]) -> Failure | None:
     """Record answers, each with its first trial's number. Return any failure that must end the run."""
-    problem = keeper.state.problem
+    problem = session.state.problem
     failures = []
     for trial, answer in placed:
         if isinstance(answer, Failure):
             failures.append((trial, answer))
         else:
-            keeper.record(Event.of("tell", answer, request, trial))
+            session.record(Event.of("tell", answer, request, trial))
     for trial, failure in failures:  # last, since an exclusion closes the request
         action = "stop" if failure.stops(problem) else problem.on_failure
         facts = {"count": failure.size, "cause": failure.cause[:_LONGEST_CAUSE], "action": action}
-        keeper.record(Event("fail", request, trial, facts=facts))
-    return next((f for _, f in failures if f.stops(problem) or keeper.state.hopeless), None)
+        session.record(Event("fail", request, trial, facts=facts))
+    return next((f for _, f in failures if f.stops(problem) or session.state.hopeless), None)
+
+
+def tell(session: Session, request: Request | int, given: object) -> None:
+    """Record outcomes for a request's first open trials: all of them, or none."""
+    session.state.check_takes_requests()
+    screened = screen(session.problem, given)
+    for each in screened:
+        if isinstance(each, Failure) and each.stops(session.problem):
+            error = OutcomeError(each.cause)
+            error.result = session.result()
+            raise error
+    answer(session, request, screened)
+
+
+def answer(session: Session, request: Request | int, given: list[Answer]) -> None:
+    """Raise, once it is recorded, a failure that ends the study."""
+    session.state.check_takes_requests()
+    number = request.id if isinstance(request, Request) else whole("A request's id", request)
+    with session.change() as state:
+        if drop(session, number, given):
+            return
+        placed = place(state.ledger, number, given)
+        point = state.ledger.point(number)
+        failure = record(session, number, placed)
+    if failure:
+        error = _ending(session, point, failure)
+        error.result = session.result("failed")
+        raise error
+
+
+def settle(session: Session, span: Span, given: list[Answer]) -> TrialError | None:
+    """Record what a runner's call gave. Return the error that must end the run, if there is one."""
+    with session.change() as state:
+        if drop(session, span.request, given):
+            return None
+        if session.journal and not state.ledger.span_at(span.request, span.trial):
+            # Keeping whichever of two runs came first would favour the quicker outcomes.
+            raise StorageError(
+                f"Another process is running the study in {session.path}. Leave it to that one; "
+                "for more workers, give one run an executor or --jobs."
+            )
+        failure = record(session, span.request, following(span, given))
+    return failure and _ending(session, span.point, failure)
+
+
+def _ending(session: Session, point: Point, failure: Failure) -> TrialError:
+    state, opening = session.state, ""
+    if state.hopeless:
+        opening = (
+            "Every setting has failed. " if state.problem.baseline is None else "Nothing is left to compare. "
+        )
+    kind = OutcomeError if isinstance(failure.error, OutcomeError) else TrialError
+    error = kind(f"{opening}The trial of {state.name(point, session.notation)} failed: {failure.cause}")
+    error.__cause__ = failure.error
+    return error
 
 
 def following(span: Span, answers: list[Answer]) -> list[tuple[int, Answer]]:

@@ -8,31 +8,29 @@ Numbers wait in arrays, which are smaller than lists: a round can hold millions.
 
 import math
 from array import array
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import groupby
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from nearbest._allocation.protocol import Method
-from nearbest._data import moments
-from nearbest._data.tally import Tally
 from nearbest._problem.outcomes import Outcomes, Summary
-from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Point
+from nearbest._study.counting import Sink
 
-Part: TypeAlias = "array[float] | Summary"
+Part: TypeAlias = "array[float] | list[float] | Summary"  # a list where outcomes carry more than a value
 
 
 class Single:
-    """A request in an unpaired study."""
+    """A request in an unpaired study. Its point was asked for `earlier` trials before it."""
 
-    __slots__ = ("_parts", "_point", "counted", "first", "start", "step", "stop")
+    __slots__ = ("_parts", "_point", "counted", "earlier", "first", "start", "step", "stop")
     requests = 1
 
-    def __init__(self, first: int, start: int, point: Point, count: int) -> None:
+    def __init__(self, first: int, start: int, point: Point, count: int, earlier: int) -> None:
         self.first, self.start, self.stop, self.step, self.counted = first, start, start + count, count, start
-        self._point = point
+        self._point, self.earlier = point, earlier
         self._parts: dict[int, Part] = {}
 
     def point(self, place: int) -> Point:
@@ -49,9 +47,11 @@ class Single:
         return {self._point: self.stop - self.counted}
 
     def put(self, place: int, outcomes: Outcomes) -> None:
-        self._parts[place] = outcomes if isinstance(outcomes, Summary) else array("d", outcomes)
+        self._parts[place] = (
+            array("d", outcomes) if isinstance(outcomes, list) and _bare(outcomes) else outcomes
+        )
 
-    def count(self, limit: int, problem: Problem, tally: Tally, method: Method) -> None:
+    def count(self, limit: int, sink: Sink) -> None:
         """Count what lies before `limit`, where nothing is unanswered."""
         parts: list[Part] = []
         while (room := limit - self.counted) > 0 and (part := self._parts.get(self.counted)) is not None:
@@ -63,7 +63,7 @@ class Single:
             del self._parts[self.counted]
             parts.append(part)
             self.counted += min(size, room)
-        _count_parts(self._point, parts, problem, tally, method)
+        _count_parts(self._point, parts, sink)
         if limit >= self.stop:
             self.counted = self.stop  # the rest was dropped when the setting was excluded
 
@@ -74,6 +74,8 @@ class Blocks:
     A request covers one block or, where a call takes many seeds, all of them.
     """
 
+    earlier = 0
+
     def __init__(self, first: int, start: int, facts: Mapping[str, Any]) -> None:
         self._points: list[Point] = facts["points"]
         self._seeds: array[int] = array("i", facts["seeds"])
@@ -83,6 +85,7 @@ class Blocks:
         self.requests, self.step = len(self._order), size // len(self._order)
         self._row = len(self._points) * self.step  # the trials that are counted together
         self._values = array("d", [math.nan]) * size
+        self._marked: dict[int, float] = {}  # by place, the outcomes that carry more than a value
 
     def point(self, place: int) -> Point:
         return self._points[self._order[(place - self.start) // self.step]]
@@ -102,8 +105,10 @@ class Blocks:
         assert isinstance(outcomes, list)
         index = place - self.start
         self._values[index : index + len(outcomes)] = array("d", outcomes)
+        if not _bare(outcomes):
+            self._marked.update(enumerate(outcomes, place))
 
-    def count(self, limit: int, problem: Problem, tally: Tally, method: Method) -> None:
+    def count(self, limit: int, sink: Sink) -> None:
         """Count the blocks that lie wholly before `limit`. They lack only the settings since excluded."""
         width = len(self._points)
         low, high = ((place - self.start) // self._row for place in (self.counted, min(limit, self.stop)))
@@ -115,57 +120,45 @@ class Blocks:
         missing = np.isnan(blocks)
         for alike in np.split(blocks, np.flatnonzero(np.diff(missing, axis=0).any(axis=1)) + 1):
             if present := np.flatnonzero(~np.isnan(alike[0])).tolist():
-                tally.add_blocks(
-                    [self._points[column] for column in present], problem.sign * alike[:, present]
+                sink.tally.add_blocks(
+                    [self._points[column] for column in present], sink.problem.sign * alike[:, present]
                 )
-        self.counted = self.start + high * self._row
+        end = self.start + high * self._row
+        for place in range(self.counted, end) if self._marked else ():
+            if place in self._marked:
+                sink.marks(self.point(place), [self._marked.pop(place)])
+        self.counted = end
 
 
 Batch = Single | Blocks
 
 
-def batches_of(facts: Mapping[str, Any], first: int, start: int) -> list[Batch]:
-    """The batches that an `ask` event describes."""
+def batches_of(facts: Mapping[str, Any], first: int, start: int, taken: Counter[Point]) -> list[Batch]:
+    """The batches that an `ask` event describes. `taken` is kept up to date: each point's unpaired trials."""
     batches: list[Batch] = []
     for described in facts["orders"]:
-        batch = Blocks(first, start, described) if "seeds" in described else Single(first, start, **described)
-        first, start = first + batch.requests, batch.stop
-        batches.append(batch)
+        if "seeds" in described:
+            batches.append(Blocks(first, start, described))
+        else:
+            point, count = described["point"], described["count"]
+            batches.append(Single(first, start, point, count, taken[point]))
+            taken[point] += count
+        first, start = first + batches[-1].requests, batches[-1].stop
     return batches
 
 
-def _count_parts(point: Point, parts: list[Part], problem: Problem, tally: Tally, method: Method) -> None:
-    """Pass a point's outcomes to the tally, and then to the method."""
+def _bare(outcomes: list[float]) -> bool:
+    return type(outcomes[0]) is float if len(outcomes) == 1 else set(map(type, outcomes)) == {float}
+
+
+def _count_parts(point: Point, parts: list[Part], sink: Sink) -> None:
     for summaries, alike in groupby(parts, lambda part: isinstance(part, Summary)):
-        run: Any = alike
+        run: Any = list(alike)
         if summaries:
             for summary in run:
-                count_unordered(point, summary, problem, tally, method)
-        else:
-            sign = problem.sign
-            values = [sign * value for part in run for value in part]
-            tally.add(point, values)
-            method.observe(point, len(values), sum(values) / len(values))
-
-
-def count_unordered(point: Point, outcomes: Outcomes, problem: Problem, tally: Tally, method: Method) -> None:
-    """A summary with no variance gets the largest that the declared noise allows."""
-    sign = problem.sign
-    if isinstance(outcomes, list):
-        tally.add_unordered(point, sign * np.array(outcomes))
-        method.observe(point, len(outcomes), sign * sum(outcomes) / len(outcomes))
-        return
-    if outcomes.variance is not None:
-        part = moments.Part.of_summary(
-            outcomes.count, sign * outcomes.mean, outcomes.variance * (outcomes.count - 1)
-        )
-    elif limits := problem.outcome_range:
-        variance = (outcomes.mean - limits[0]) * (limits[1] - outcomes.mean)
-        part = moments.Part.of_summary(outcomes.count, sign * outcomes.mean, variance * outcomes.count)
-    else:
-        scatter = (problem.sigma or 0) ** 2 * (outcomes.count - 1)
-        part = moments.Part.of_summary(outcomes.count, sign * outcomes.mean, scatter)._replace(
-            scatter_known=False
-        )
-    tally.add_part(point, part)
-    method.observe(point, part.size, part.mean)
+                sink.unordered(point, summary)
+            continue
+        for part in run:
+            if isinstance(part, list):
+                sink.marks(point, part)
+        sink.ordered(point, [value for part in run for value in part])

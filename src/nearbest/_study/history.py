@@ -2,17 +2,19 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from nearbest._problem.outcomes import Summary
-from nearbest._problem.spaces import Space
+from nearbest._problem.outcomes import Outcomes, Summary
+from nearbest._problem.problem import Problem
+from nearbest._problem.spaces import Point
 from nearbest._result.result import Result
-from nearbest._store.events import Event
-from nearbest._store.journal import Journal, StoragePath
+from nearbest._store.events import Event, restore_outcomes
+from nearbest._store.journal import StoragePath
 from nearbest._study.batches import Batch, batches_of
-from nearbest._study.keeper import Keeper, reading
-from nearbest._study.study import Study
+from nearbest._study.requests import item_order
+from nearbest._study.session import Session
 
 
 class Record(NamedTuple):
@@ -25,65 +27,79 @@ class Record(NamedTuple):
     seed: int | None
     outcome: float | Summary | None
     failure: str | None = None
+    item: int | None = None  # an index into the pool
+    period: str | None = None
 
 
 def records(path: StoragePath) -> Iterator[Record]:
     """What was told, in the order told. A failure has the outcome that it was counted as, if any."""
-    journal = Journal(path)
-    space = Keeper.load(journal).state.problem.space
     batches: list[Batch] = []
-    with reading(journal):
-        for when, event in journal.read():
-            if event.kind == "ask":
-                batches += batches_of(event.facts, event.request, batches[-1].stop if batches else 0)
-            elif event.kind == "add":
-                for outcome in _each(event):
-                    yield Record(when, None, None, space.label(event.facts["point"]), None, outcome)
-            elif event.kind in ("tell", "fail"):
-                batch = batches[bisect_right(batches, event.request, key=lambda batch: batch.first) - 1]
-                yield from _answers(when, event, batch, space)
-    journal.close()
+    taken: Counter[Point] = Counter()
+    with Session.peek(path) as session:
+        assert session.journal is not None
+        problem, label = session.problem, session.problem.space.label
+        with session.journal.reading():
+            for when, event in session.journal.read():
+                facts = event.facts
+                if event.kind == "ask":
+                    batches += batches_of(facts, event.request, batches[-1].stop if batches else 0, taken)
+                elif event.kind == "add":
+                    for outcome in _each(event.outcomes):
+                        yield Record(when, None, None, label(facts["point"]), None, outcome)
+                elif event.kind == "period":
+                    for part in facts["parts"]:
+                        for outcome in _each(restore_outcomes(part)):
+                            yield Record(
+                                when, None, None, label(part["point"]), None, outcome, period=facts["name"]
+                            )
+                elif event.kind in ("tell", "fail"):
+                    batch = batches[bisect_right(batches, event.request, key=lambda batch: batch.first) - 1]
+                    yield from _answers(when, event, batch, problem)
 
 
 def checkpoints(path: StoragePath, count: int = 30) -> list[Result]:
     """Results at up to `count` numbers of trials, evenly spaced in the logarithm, the present one last."""
-    with Study.load(path) as study:
-        last = study.result()
-    journal = Journal(path)
-    state = Keeper.load(journal).state
+    with Session.load(path) as session:
+        last = session.result()
     results: list[Result] = []
     due = 1.0
-    for _, event in journal.read():
-        state.apply(event)
-        trials = state.ledger.trials
-        if trials >= last.trials or len(results) >= count - 1:
-            break
-        if trials >= due and (result := state.result("running")).best is not None:
-            results.append(result)
-            due = math.ceil(trials * (last.trials / trials) ** (1 / (count - len(results))))
-        elif trials >= due:
-            due = 1.2 * trials
-    journal.close()
+    with Session.peek(path) as session:
+        assert session.journal is not None
+        state = session.state
+        for _, event in session.journal.read():
+            state.apply(event)
+            trials = state.ledger.trials
+            if trials >= last.trials or len(results) >= count - 1:
+                break
+            if trials >= due and (result := state.result("running", session.notation)).table:
+                results.append(result)
+                due = math.ceil(trials * (last.trials / trials) ** (1 / (count - len(results))))
+            elif trials >= due:
+                due = 1.2 * trials
     return [*results, last]
 
 
-def _answers(when: float, event: Event, batch: Batch, space: Space) -> Iterator[Record]:
+def _answers(when: float, event: Event, batch: Batch, problem: Problem) -> Iterator[Record]:
     place = batch.start + (event.request - batch.first) * batch.step + event.trial
-    label, cause = space.label(batch.point(place)), event.facts["cause"] if event.kind == "fail" else None
-    for index, outcome in enumerate(_each(event, paired=batch.seeds(place, 1) is not None)):
-        seeds = batch.seeds(place + index, 1)
-        yield Record(
-            when, event.request, event.trial + index + 1, label, seeds[0] if seeds else None, outcome, cause
-        )
-
-
-def _each(event: Event, paired: bool = False) -> Iterator[float | Summary | None]:
+    label, cause = problem.space.label(batch.point(place)), None
     if event.kind == "fail":
-        action, count = event.facts["action"], event.facts["count"]
-        if isinstance(action, str):
-            yield from [None] * (count if paired else 1)
-        else:
-            yield from [action] * count if paired or count == 1 else [Summary(count, action, 0.0)]
+        cause, outcomes = event.facts["cause"], _failed(event, bool(problem.paired or problem.items))
     else:
-        outcomes = event.outcomes
-        yield from [outcomes] if isinstance(outcomes, Summary) else outcomes
+        outcomes = _each(event.outcomes)
+    for index, outcome in enumerate(outcomes):
+        trial, seeds, item = event.trial + index, batch.seeds(place + index, 1), None
+        if problem.items:
+            item = int(item_order(problem.seed, problem.items)[batch.earlier + trial])
+        yield Record(when, event.request, trial + 1, label, seeds[0] if seeds else None, outcome, cause, item)
+
+
+def _failed(event: Event, apart: bool) -> Sequence[float | Summary | None]:
+    """Failures are listed `apart` where each has a seed or an item of its own."""
+    action, count = event.facts["action"], event.facts["count"]
+    if isinstance(action, str):
+        return [None] * (count if apart else 1)
+    return [action] * count if apart or count == 1 else [Summary(count, action, 0.0)]
+
+
+def _each(outcomes: Outcomes) -> Sequence[float | Summary | None]:
+    return [outcomes] if isinstance(outcomes, Summary) else outcomes

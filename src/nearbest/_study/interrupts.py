@@ -10,9 +10,19 @@ from typing import Any, Self
 
 # A program may turn any of these into an exception.
 ENDINGS = tuple(
-    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGALRM") if hasattr(signal, name)
+    getattr(signal, name)
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGALRM")
+    if hasattr(signal, name)
 )
 _PATIENCE = 1.0  # seconds; a signal that is repeated after this long gets through
+_entered: list["Hold"] = []  # in the main thread, the innermost last
+
+
+def release_all() -> None:
+    """Act on every signal held back. Call this only where nothing is half written."""
+    if threading.current_thread() is threading.main_thread():
+        for hold in _entered[::-1]:
+            hold.release()
 
 
 class Hold:
@@ -31,7 +41,11 @@ class Hold:
 
     def __enter__(self) -> Self:
         if threading.current_thread() is threading.main_thread():  # no other thread is ever interrupted
+            held = {n for hold in _entered if hold._holds() for n in hold._handlers}
+            _entered.append(self)
             for number in self._numbers:
+                if number in held:  # changing a handler is slow, and a run comes here for every trial
+                    continue
                 if callable(handler := signal.getsignal(number)):
                     self._handlers[number] = handler
                     signal.signal(number, self._receive)
@@ -39,6 +53,8 @@ class Hold:
 
     def __exit__(self, *error: object) -> None:
         self._lifted = False
+        if self in _entered:
+            _entered.remove(self)
         for number, handler in reversed(self._handlers.items()):
             if signal.getsignal(number) == self._receive:
                 signal.signal(number, handler)
@@ -59,8 +75,11 @@ class Hold:
         finally:
             self._lifted = False
 
+    def _holds(self) -> bool:
+        return not self._lifted and os.getpid() == self._process  # a forked worker inherits the handler
+
     def _receive(self, number: int, frame: FrameType | None) -> None:
-        if self._lifted or os.getpid() != self._process:  # a forked worker inherits the handler
+        if not self._holds():
             self._handlers[number](number, frame)
         elif time.monotonic() - self._held.setdefault(number, time.monotonic()) > _PATIENCE:
             del self._held[number]

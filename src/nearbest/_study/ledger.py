@@ -9,14 +9,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from nearbest._allocation.protocol import Method
-from nearbest._data.tally import Tally
 from nearbest._problem.errors import UsageError
 from nearbest._problem.outcomes import Outcomes, count_of
-from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Point
-from nearbest._study.batches import Batch, batches_of, count_unordered
+from nearbest._study.batches import Batch, batches_of
+from nearbest._study.counting import Sink
 from nearbest._study.gaps import Gaps
+from nearbest._study.requests import item_order
 
 
 class Span(NamedTuple):
@@ -28,18 +27,24 @@ class Span(NamedTuple):
     place: int
     point: Point
     seeds: list[int] | None
+    items: list[int] | None = None  # indices into the pool
+
+    def first(self, size: int) -> "Span":
+        seeds, items = self.seeds and self.seeds[:size], self.items and self.items[:size]
+        return self._replace(size=size, seeds=seeds, items=items)
 
 
 class Ledger:
     """Nothing reaches the tally until `count` is called, and then nothing from `horizon` on."""
 
-    def __init__(self, problem: Problem, tally: Tally, method: Method) -> None:
+    def __init__(self, sink: Sink) -> None:
         self.requests = 0  # ids run from 1 to this
         self.asked = 0  # places run from 0 to just below this
         self.trials = 0
         self.dropped: Counter[int] = Counter()  # by request, the trials that an exclusion made needless
+        self.taken: Counter[Point] = Counter()  # by point, the unpaired trials asked for
         self.horizon: int | None = None
-        self._sink = problem, tally, method
+        self._sink = sink
         self._waiting = False  # whether `count` may have something to do
         self._gaps = Gaps()
         self._batches: list[Batch] = []  # those not yet counted in full, with their first ids and places
@@ -62,7 +67,7 @@ class Ledger:
 
     def enter(self, facts: Mapping[str, Any]) -> None:
         """Record the requests of an `ask` event."""
-        for batch in batches_of(facts, self.requests + 1, self.asked):
+        for batch in batches_of(facts, self.requests + 1, self.asked, self.taken):
             self._batches.append(batch)
             self._firsts.append(batch.first)
             self._starts.append(batch.start)
@@ -78,7 +83,11 @@ class Ledger:
         batch = self._batches[bisect_right(self._starts, place) - 1]
         index, trial = divmod(place - batch.start, batch.step)
         size = min(gap[1] - place, batch.step - trial, most or batch.step)
-        return Span(batch.first + index, trial, size, place, batch.point(place), batch.seeds(place, size))
+        point, seeds, problem = batch.point(place), batch.seeds(place, size), self._sink.problem
+        items = None
+        if problem.items:
+            items = item_order(problem.seed, problem.items)[batch.earlier + trial :][:size].tolist()
+        return Span(batch.first + index, trial, size, place, point, seeds, items)
 
     def spans(self, place: int = 0) -> Iterator[Span]:
         while span := self.next_span(place):
@@ -110,7 +119,7 @@ class Ledger:
         pending: Counter[Point] = Counter()
         for batch in self._batches:
             pending.update(batch.uncounted())
-        for point in self._sink[1].excluded:
+        for point in self._sink.tally.excluded:
             del pending[point]
         return pending
 
@@ -140,12 +149,12 @@ class Ledger:
         if self._waiting:
             self.count()
         for point, outcomes in parts:
-            count_unordered(point, outcomes, *self._sink)
+            self._sink.unordered(point, outcomes)
             self.trials += count_of(outcomes)
 
     def exclude(self, point: Point) -> None:
         """Drop the point's unanswered trials."""
-        self._sink[1].excluded.add(point)
+        self._sink.tally.excluded.add(point)
         self._waiting = True
         for batch in self._batches:
             for place in batch.places_of(point):
@@ -158,7 +167,7 @@ class Ledger:
         limit = min(place for place in (limit, self.horizon, self.answered) if place is not None)
         self._waiting, finished = limit < self.answered, 0
         for batch in self._batches:
-            batch.count(limit, *self._sink)
+            batch.count(limit, self._sink)
             if batch.counted < batch.stop:
                 break
             finished += 1

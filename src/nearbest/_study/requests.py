@@ -1,13 +1,15 @@
 """Turn a method's orders into requests: fitted to the budget, shuffled and seeded."""
 
+import hashlib
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from nearbest._allocation.protocol import Method, Order
-from nearbest._problem.spaces import Point
+from nearbest._problem.spaces import Array, Point
 
 _SEEDS = 2**31
 _MOST_ROUNDS = 20
@@ -18,7 +20,8 @@ class Request:
     """Run `setting` `count` more times and tell the outcomes.
 
     `label` names the setting; it differs from `setting` only where the space is a mapping. In a paired
-    study `seeds` holds the seed for each trial, and otherwise it is `None`.
+    study `seeds` holds the seed for each trial, and otherwise it is `None`. Likewise `items`
+    holds the index of each trial's item, in a study that has a pool.
     """
 
     id: int
@@ -26,6 +29,7 @@ class Request:
     label: Any
     count: int
     seeds: tuple[int, ...] | None
+    items: tuple[int, ...] | None = None
 
 
 def block_seeds(seed: int, first: int, count: int) -> list[int]:
@@ -36,20 +40,32 @@ def block_seeds(seed: int, first: int, count: int) -> list[int]:
     return list((mixed ^ mixed >> 15).tolist())
 
 
+@lru_cache(maxsize=2)
+def item_order(seed: int, size: int) -> Array:
+    """The pool's indices, sorted by their SplitMix64 hashes. Study files depend on this very order."""
+    key = int.from_bytes(hashlib.blake2b(str(seed).encode(), digest_size=8).digest())
+    mixed = np.arange(1, size + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(key)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+        mixed = (mixed ^ mixed >> np.uint64(shift)) * np.uint64(factor)
+    return np.argsort(mixed)
+
+
 def size_of(orders: list[Order]) -> int:
     return sum(len(order.points) * order.trials for order in orders)
 
 
 def gather(method: Method, pending: Counter[Point], least: int) -> list[Order]:
-    """The method's next rounds as one, of at least `least` trials. Small rounds are scaled up."""
+    """The method's next rounds as one, scaled to `least` trials and the rest of the last block."""
     merged: Counter[tuple[Point, ...]] = Counter()
     share = -(-least // _MOST_ROUNDS)
     while least > 0 and (orders := method.propose(pending)):
         factor = -(-min(share, least) // size_of(orders))
+        orders = [Order(points, factor * trials) for points, trials in orders]
+        orders = affordable(orders, least + max(len(order.points) for order in orders) - 1)
         for points, trials in orders:
-            merged[points] += factor * trials
-            pending.update(dict.fromkeys(points, factor * trials))
-        least -= factor * size_of(orders)
+            merged[points] += trials
+            pending.update(dict.fromkeys(points, trials))
+        least -= size_of(orders)
     return [Order(*order) for order in merged.items()]
 
 
@@ -65,6 +81,16 @@ def affordable(orders: list[Order], room: int | None) -> list[Order]:
             counts[index] += 1
             room -= len(order.points)
     return [Order(order.points, count) for order, count in zip(orders, counts, strict=True) if count]
+
+
+def within_pool(orders: list[Order], taken: Counter[Point], size: int) -> list[Order]:
+    """Cut orders short at the pool's end. Each point has been asked for `taken` of its items."""
+    fitted, taken = [], taken.copy()
+    for points, trials in orders:
+        if count := min(trials, size - taken[points[0]]):
+            fitted.append(Order(points, count))
+            taken[points[0]] += count
+    return fitted
 
 
 def lay_out(orders: list[Order]) -> list[dict[str, Any]]:

@@ -1,52 +1,41 @@
 """All that a study knows. Only events change it, so a study read from its file is the one that wrote it."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
+from nearbest._allocation.protocol import Order
 from nearbest._allocation.registry import make_method
 from nearbest._data.tally import Tally
-from nearbest._problem.budget import Budget
-from nearbest._problem.outcomes import Summary
+from nearbest._problem.assumptions import Deterministic
+from nearbest._problem.errors import UsageError
+from nearbest._problem.outcomes import Summary, count_of
 from nearbest._problem.problem import Problem
+from nearbest._problem.slips import knob_warnings
 from nearbest._problem.spaces import Point
-from nearbest._problem.tolerance import Tolerance
 from nearbest._result.assessment import Assessment
-from nearbest._result.notation import counted
+from nearbest._result.notation import Notation, counted
 from nearbest._result.result import Reason, Result, make_result
-from nearbest._store.events import Event, Run
+from nearbest._store.events import Event, Run, restore_outcomes
+from nearbest._study.counting import Sink
 from nearbest._study.ledger import Ledger, Span
-from nearbest._study.requests import affordable, gather, lay_out, lay_out_blocks
+from nearbest._study.requests import affordable, gather, lay_out, lay_out_blocks, within_pool
+from nearbest._study.terms import Terms
 
 _MOST_NAMED = 5
 
 
-@dataclass(frozen=True)
-class Terms:
-    """What may change during a study. A `deadline`, in Unix time, takes the place of the time budget."""
-
-    within: Tolerance
-    budget: Budget
-    deadline: float | None = None
-    options: dict[str, Any] = field(default_factory=dict)
-
-    def event(self) -> Event:
-        return Event("terms", facts=asdict(self))
-
-    @classmethod
-    def of(cls, facts: dict[str, Any]) -> "Terms":
-        within, budget = Tolerance(**facts["within"]), Budget(**facts["budget"])
-        return cls(within, budget, facts["deadline"], facts["options"])
-
-
 class State:
-    """`terms` are the latest. The method is built for their tolerance, and a new one needs a new state."""
+    """`terms` are the latest. The method is built for their goal, and a new one needs a new state."""
 
-    def __init__(self, problem: Problem, seed: int, terms: Terms) -> None:
-        self.problem, self.seed, self.terms = replace(problem, tolerance=terms.within, seed=seed), seed, terms
+    def __init__(self, problem: Problem, terms: Terms) -> None:
+        self.problem, self.terms = replace(problem, tolerance=terms.within, top=terms.top), terms
         self.tally = Tally.for_problem(problem)
         self.method = make_method(self.problem, self.tally)
-        self.ledger = Ledger(self.problem, self.tally, self.method)
+        self._sink = Sink(self.problem, self.tally, self.method)
+        self.ledger = Ledger(self._sink)
+        self.periods: list[str] = []
+        self.shares: dict[Point, float] | None = None  # the last split that was asked for
         self.failures = 0
         self.stopped: Reason | None = None  # why the last run ended, if nothing has happened since
         self.sheets: list[dict[str, Any]] = []
@@ -69,10 +58,17 @@ class State:
         elif kind == "drop":
             self.ledger.trials += facts["count"]
             self.ledger.dropped[request] -= facts["count"]
+        elif kind == "split":
+            self.shares = dict(facts["shares"])
+        elif kind == "period":
+            told = {part["point"]: restore_outcomes(part) for part in facts["parts"]}
+            self._sink.period(facts["name"], told, facts["shares"] and dict(facts["shares"]))
+            self.periods.append(facts["name"])
+            self.ledger.trials += sum(map(count_of, told.values()))
         elif kind == "sheet":
             self.sheets.append(facts)
         elif kind == "terms":
-            self.terms = replace(Terms.of(facts), within=self.terms.within)
+            self.terms = replace(Terms.of(facts), within=self.terms.within, top=self.terms.top)
             if self.stopped == "certified":
                 return
         elif kind not in ("start", "stop"):
@@ -95,7 +91,9 @@ class State:
 
     @property
     def hopeless(self) -> bool:
-        return len(self.tally.excluded) == self.problem.space.size
+        """Whether failures have left nothing to pick, or nothing to compare."""
+        gone, problem = self.tally.excluded, self.problem
+        return problem.baseline in gone or len(gone) + (problem.baseline is not None) == problem.space.size
 
     def finished(self) -> bool:
         self.ledger.count()
@@ -113,31 +111,44 @@ class State:
         room = self.ledger.owed if self.room is None else self.room
         for span in self.ledger.spans():
             if room < span.size:
-                span = span._replace(size=room, seeds=span.seeds and span.seeds[:room])
+                span = span.first(room)
             if not room:
                 return
             room -= span.size
             yield span
 
+    def check_takes_requests(self) -> None:
+        if self.problem.periods:
+            raise UsageError(
+                "A study with periods has no requests. Use Study.split() for the next period's shares, "
+                "and Study.add_period(name, outcomes) for what it brought."
+            )
+
+    def split(self) -> dict[Point, float]:
+        return {int(point): float(share) for point, share in self.method.split().items()}
+
     def next_round(self, least: int = 0) -> Event | None:
         """An `ask` event for the trials that the method wants next, as far as the budget allows."""
+        self.check_takes_requests()
         ledger, problem = self.ledger, self.problem
         ledger.count()
-        if least and problem.method == "auto":
+        if least and problem.method == "auto" and (problem.noise != Deterministic() or problem.limits):
             orders = gather(self.method, ledger.uncounted(), least)
         else:
             orders = self.method.propose(ledger.uncounted())
+        if problem.items:
+            orders = within_pool(orders, ledger.taken, problem.items)
         orders = affordable(orders, None if self.room is None else max(self.room - ledger.owed, 0))
         if not orders:
             return None
         laid = (
-            lay_out_blocks(orders, self.seed, self._blocks, problem.batched)
+            lay_out_blocks(orders, problem.seed, self._blocks, problem.batched)
             if problem.paired
             else lay_out(orders)
         )
         return Event("ask", ledger.requests + 1, facts={"counted": ledger.counted, "orders": laid})
 
-    def result(self, otherwise: Reason) -> Result:
+    def result(self, otherwise: Reason, notation: Notation) -> Result:
         self.ledger.count()
         return make_result(
             self.problem,
@@ -145,13 +156,19 @@ class State:
             otherwise="failed" if self.hopeless else otherwise,
             trials=self.ledger.trials,
             failures=self.failures,
-            warnings=self._warnings(otherwise == "failed"),
+            warnings=self._warnings(otherwise, notation),
+            notation=notation,
+            excluded=list(self._causes),
         )
+
+    def name(self, point: Point, notation: Notation) -> str:
+        label = self.problem.space.label(point)
+        return notation.setting(label) if notation.knob else repr(label)
 
     def _fail(self, request: int, trial: int, count: int, cause: str, action: str | float) -> None:
         self.failures += count
         if not isinstance(action, str):
-            compact = count > 1 and not self.problem.paired
+            compact = count > 1 and not (self.problem.paired or self.problem.items or self.problem.quantile)
             self.ledger.tell(request, trial, Summary(count, action, 0.0) if compact else [action] * count)
             return
         self.ledger.trials += count
@@ -163,13 +180,20 @@ class State:
         else:
             self._left_out += count
 
-    def _warnings(self, failed: bool) -> list[str]:
+    def _warnings(self, otherwise: Reason, notation: Notation) -> list[str]:
         found = [
-            f"{self.problem.space.label(point)!r} failed and was excluded: {cause}"
+            f"{self.name(point, notation)} failed and was excluded: {cause}"
             for point, cause in list(self._causes.items())[:_MOST_NAMED]
         ]
         if len(self._causes) > _MOST_NAMED:
             found.append(f"{counted(len(self._causes) - _MOST_NAMED, 'more setting')} failed and went too.")
-        if self._left_out and not failed:
+        if self._left_out and otherwise != "failed":
             found.append(f"{counted(self._left_out, 'trial')} failed earlier. The means leave failures out.")
-        return found
+        if otherwise == "budget" and self.room and self.out_of_trials():
+            block = min(len(order.points) for order in self.method.propose({}) or [Order((), 0)])
+            if block and not self.ledger.trials:
+                found.append(
+                    f"Paired trials run in blocks, and one block needs {counted(block, 'trial')}. "
+                    f"Raise max_trials from {self.terms.budget.trials:,}, or turn pairing off."
+                )
+        return found + knob_warnings(self.problem.space)

@@ -1,0 +1,107 @@
+"""What never changes in a study: the first event of its file."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from typing import Any
+
+from nearbest._problem.errors import UsageError
+from nearbest._problem.problem import Problem
+from nearbest._problem.tolerance import Tolerance
+from nearbest._store import problems
+from nearbest._store.events import Event
+from nearbest._store.journal import Journal, StoragePath
+
+
+@dataclass(frozen=True)
+class Header:
+    """`facts` are whatever else belongs to the problem. `items` is the fingerprint of its pool."""
+
+    problem: Problem
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    items: str | None = None
+
+    @classmethod
+    def of(cls, problem: Problem, facts: Mapping[str, Any], pool: Sequence[Any]) -> "Header":
+        return cls(problem, facts, fingerprint(pool) if pool else None)
+
+    @classmethod
+    def read(cls, journal: Journal) -> "Header":
+        start = journal.facts("start")
+        problem = replace(problems.restore(start["problem"]), seed=start["seed"])
+        return cls(problem, start["facts"], start.get("items"))
+
+    def create(self, journal: Journal, terms: Event, newer: bool) -> None:
+        """Start the file, unless it holds anything. It gets the oldest format that will do."""
+        described = problems.describe(self.problem)
+        start = {"problem": described, "seed": self.problem.seed, "facts": self.facts}
+        if self.items:
+            start["items"] = self.items
+        journal.create([Event("start", facts=start), terms], 2 if newer else problems.least_format(described))
+
+    def matched(self, stored: "Header", within: Tolerance, path: StoragePath) -> "Header":
+        """The file's header with this one's own objects, or an error if the study is another."""
+        theirs = replace(stored.problem, tolerance=within)
+        ours = problems.aligned(self.problem, theirs)
+        if theirs.items and ours.items and self.items != stored.items:
+            raise _other_items(path, theirs.items, ours.items)
+        if found := problems.differences(ours, theirs) + _other_facts(self.facts, stored.facts):
+            remedy = (
+                "To tighten it, first call Study.load(path, within=...), or use nearbest resume --within."
+                if ours.tolerance.size < within.size
+                else "Give the same problem to carry on with it, or another file for a new study."
+            )
+            raise UsageError(f"{path} holds another study: {'; '.join(found)}. {remedy}")
+        return replace(stored, problem=ours)
+
+    def check_items(self, pool: Sequence[Any], path: StoragePath) -> None:
+        if not self.problem.items:
+            raise UsageError(f"The study in {path} has no items. Leave them out.")
+        if fingerprint(pool) != self.items:
+            raise _other_items(path, self.problem.items, len(pool))
+
+
+def fingerprint(pool: Sequence[Any]) -> str:
+    """A digest of the items and their order, which is the same in any process."""
+    digest = hashlib.blake2b(digest_size=16)
+    for item in pool:
+        digest.update(json.dumps(_contents(item)).encode() + b"\n")
+    return digest.hexdigest()
+
+
+def _contents(item: Any) -> Any:
+    """An item as JSON values. An object that shows no contents counts by its text, less any address."""
+    if item is None or isinstance(item, str | int | float):
+        return item
+    if isinstance(item, Mapping | Set):
+        parts = item.items() if isinstance(item, Mapping) else item
+        return sorted(json.dumps(_contents(part)) for part in parts)
+    if isinstance(item, list | tuple):
+        return [_contents(part) for part in item]
+    if is_dataclass(item):
+        return _contents({each.name: getattr(item, each.name) for each in fields(item)})
+    if hasattr(item, "tolist"):  # an array's repr leaves out its middle
+        return _contents(item.tolist())
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", str(item))
+
+
+def _other_items(path: StoragePath, stored: int, given: int) -> UsageError:
+    how = "their contents or order differ" if given == stored else f"{stored:,} there and {given:,} here"
+    return UsageError(
+        f"The items have changed since the study in {path} began: {how}. "
+        "Give the same items in the same order, or another file for a new study."
+    )
+
+
+def _other_facts(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> list[str]:
+    """A caller that brings no facts accepts the file's."""
+    found = []
+    for name, value in ours.items():
+        stored = theirs.get(name)
+        if isinstance(value, dict) and isinstance(stored, dict):
+            found += _other_facts(dict.fromkeys(stored) | value, stored)
+        elif value != stored:
+            found.append(f"{name} is {stored!r:.200} there and {value!r:.200} here")
+    return found

@@ -1,0 +1,69 @@
+"""Pass outcomes to the tally, and then to the method."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from nearbest._allocation.protocol import Method
+from nearbest._data.moments import Part
+from nearbest._data.tally import Tally
+from nearbest._problem.outcomes import Measured, Outcomes, Summary, is_censored
+from nearbest._problem.problem import Problem
+from nearbest._problem.spaces import Point
+
+
+class Sink(NamedTuple):
+    """Outcomes come in the user's orientation, and get the problem's sign here."""
+
+    problem: Problem
+    tally: Tally
+    method: Method
+
+    def ordered(self, point: Point, outcomes: Sequence[float]) -> None:
+        sign = self.problem.sign
+        values = [sign * outcome for outcome in outcomes]
+        self.tally.add(point, values)
+        self.method.observe(point, len(values), sum(values) / len(values))
+
+    def unordered(self, point: Point, outcomes: Outcomes) -> None:
+        sign = self.problem.sign
+        if isinstance(outcomes, Summary):
+            self.tally.add_part(point, self._part(outcomes))
+            self.method.observe(point, outcomes.count, sign * outcomes.mean)
+        else:
+            self.marks(point, outcomes, in_order=False)
+            self.tally.add_unordered(point, sign * np.array(outcomes))
+            self.method.observe(point, len(outcomes), sign * sum(outcomes) / len(outcomes))
+
+    def period(self, name: str, told: Mapping[Point, Outcomes], shares: dict[Point, float] | None) -> None:
+        self.tally.add_period(name, {point: self._part(outcomes) for point, outcomes in told.items()}, shares)
+
+    def marks(self, point: Point, outcomes: Iterable[float], in_order: bool = True) -> None:
+        """Count what outcomes carry besides their value: named metrics, and that a run was cut short."""
+        columns: defaultdict[str, list[float]] = defaultdict(list)
+        for outcome in outcomes:
+            if is_censored(outcome):
+                self.tally.censored.add(point)
+            if isinstance(outcome, Measured):
+                for name, value in outcome.metrics.items():
+                    columns[name].append(value)
+        for name, values in columns.items():
+            if in_order:
+                self.tally.metric(name).add(point, values)
+            else:
+                self.tally.metric(name).add_unordered(point, np.array(values))
+
+    def _part(self, told: Outcomes) -> Part:
+        """A summary with no variance gets the largest that the declared noise allows."""
+        problem = self.problem
+        if not isinstance(told, Summary):
+            return Part.of_values(problem.sign * np.array(told))
+        count, mean = told.count, problem.sign * told.mean
+        if told.variance is not None:
+            return Part.of_summary(count, mean, told.variance * (count - 1))
+        if bounds := problem.outcome_range:
+            return Part.of_summary(count, mean, (told.mean - bounds[0]) * (bounds[1] - told.mean) * count)
+        scatter = (problem.sigma or 0) ** 2 * (count - 1)
+        return Part.of_summary(count, mean, scatter)._replace(scatter_known=False)
