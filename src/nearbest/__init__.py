@@ -24,6 +24,7 @@ from nearbest._problem.errors import (
 )
 from nearbest._problem.limits import Limit
 from nearbest._problem.outcomes import Summary
+from nearbest._problem.product import Space
 from nearbest._problem.spaces import Interval
 from nearbest._result.plan import Plan
 from nearbest._result.result import ChangeRow, Comparison, Margin, Need, Reason, Result, Row
@@ -56,6 +57,7 @@ __all__ = [
     "Request",
     "Result",
     "Row",
+    "Space",
     "StorageError",
     "Study",
     "SubGaussian",

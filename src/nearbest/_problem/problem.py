@@ -20,8 +20,9 @@ from nearbest._problem.assumptions import (
 from nearbest._problem.checks import finite, probability, workable
 from nearbest._problem.errors import UsageError
 from nearbest._problem.limits import Limit
+from nearbest._problem.product import make_domain
 from nearbest._problem.questions.scope import check_scopes
-from nearbest._problem.spaces import Continuum, Point, Space, make_space
+from nearbest._problem.spaces import Continuum, Domain, Point
 from nearbest._problem.tolerance import Tolerance
 
 Direction = Literal["maximize", "minimize"]
@@ -38,7 +39,7 @@ class Problem:
     not depend on any outcome, so it stays as it was when `tolerance` is tightened during a study.
     """
 
-    space: Space
+    space: Domain
     direction: Direction
     tolerance: Tolerance
     tuning: Tolerance
@@ -126,7 +127,7 @@ def make_problem(
     if pool and isinstance(noise, Deterministic):
         noise = None  # a setting's outcome still varies from item to item
     top = questions.top.read(top)
-    settings = make_space(space, ordered=shape is not None)
+    settings = make_domain(space, ordered=shape is not None, drawn=top is not None)
     problem = Problem(
         space=settings,
         direction="maximize" if direction == "maximize" else "minimize",

@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from nearbest._problem.checks import probability
 from nearbest._problem.cuts import Computed, Cuts
 from nearbest._problem.draws import Shuffle
 from nearbest._problem.errors import NearbestError, UsageError, UsageTypeError
@@ -142,8 +141,6 @@ class Product(Options):
 
 def make_domain(given: object, *, ordered: bool, drawn: bool) -> Domain:
     """Validate what the user gave. `ordered` says that a shape was declared, and `drawn` a `top`."""
-    if ordered and drawn:
-        raise UsageError("top assumes no shape, and a shape finds the very best. Leave out one of the two.")
     if not isinstance(given, Space):
         return _one_knob(given) if drawn else make_space(given, ordered=ordered)
     if ordered:
@@ -152,34 +149,6 @@ def make_domain(given: object, *, ordered: bool, drawn: bool) -> Domain:
     if product.where is not None and product.size <= FEW:
         return product.expanded()
     return _for_drawing(product) if drawn else _for_listing(product)
-
-
-def parse_top(top: object) -> float | None:
-    """A share such as "1%" or 0.01, as a fraction."""
-    if not isinstance(top, str):
-        return None if top is None else probability("top", top)
-    try:
-        number = float(top.strip().removesuffix("%"))
-    except ValueError:
-        raise UsageError(f"top={top!r} is not a share. Give one like '1%' or 0.01.") from None
-    if top.strip().endswith("%") and not 0 < number < 100:
-        raise UsageError(f"top must lie strictly between 0% and 100%, not {top}. For the best, leave it out.")
-    return probability("top", number / 100 if top.strip().endswith("%") else number)
-
-
-def start_points(space: Domain, start: object) -> tuple[Point, ...]:
-    """The points of the settings to try first. A lone dict counts as one setting."""
-    if start is None:
-        return ()
-    if not isinstance(space, Options):
-        raise UsageError("start needs a list, a range or a Space. Leave it out.")
-    settings = [start] if isinstance(start, Mapping) and isinstance(space, Product) else start
-    if isinstance(settings, str | bytes | Mapping) or not isinstance(settings, Iterable):
-        raise UsageTypeError(f"start must be a list of settings, not {start!r:.60}. Put it in brackets.")
-    try:
-        return tuple(dict.fromkeys(map(space.locate, settings)))
-    except UsageError as error:
-        raise UsageError(f"In start: {error}") from None
 
 
 def _knob(name: str, values: object) -> Options:

@@ -10,7 +10,7 @@ from typing import Any
 from nearbest._problem.errors import UsageError
 
 MOST_CHARACTERS = 5_000
-MOST_DEPTH = 200  # well inside Python's own limit on recursion
+MOST_DEPTH = 100  # well inside Python's own limit on recursion
 MOST_BITS = 1_024  # of a power: the range of a float
 
 Term = Callable[[Mapping[str, Any]], Any]
@@ -27,15 +27,16 @@ class Condition:
         self._names = {name.replace("-", "_"): name for name in names} | {name: name for name in names}
         if len(text) > MOST_CHARACTERS:
             raise self._error(f"is over {MOST_CHARACTERS:,} characters long. Shorten it.")
+        self._line = " ".join(text.splitlines()).strip()
         try:
             with warnings.catch_warnings(action="ignore"):
-                tree = ast.parse(" ".join(text.splitlines()).strip(), mode="eval").body
+                tree = ast.parse(self._line, mode="eval").body
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             raise self._error(f"cannot be read. Write it like 'a * b <= 32 and c == 1'. {_ALLOWED}") from None
         if not isinstance(tree, ast.Compare | ast.BoolOp) and not _is_not(tree):
             self._term(tree, 0)
             raise self._error("compares nothing. Write it like 'a * b <= 32'.")
-        self._holds = self._term(tree, 0)
+        self._holds, self._form = self._term(tree, 0), ast.dump(tree)
 
     def __call__(self, values: Mapping[str, Any]) -> bool:
         try:
@@ -48,6 +49,13 @@ class Condition:
             ) from None
         except TypeError as error:
             raise self._error(f"fails at {values}: {error}. Compare such a value with == or !=.") from None
+
+    def __eq__(self, other: object) -> bool:
+        """Spacing and brackets that change nothing are ignored."""
+        return isinstance(other, Condition) and self._form == other._form
+
+    def __hash__(self) -> int:
+        return hash(self._form)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Condition, (self.text, list(self._names.values()))
@@ -85,7 +93,7 @@ class Condition:
                 sides = terms(left, *rest)
                 links = [(_COMPARISONS[type(o)], sides[i], sides[i + 1]) for i, o in enumerate(ops)]
                 return lambda values: all(holds(a(values), b(values)) for holds, a, b in links)
-        raise self._error(f"holds {ast.get_source_segment(self.text.strip(), node)!r:.60}. {_ALLOWED}")
+        raise self._error(f"holds {ast.get_source_segment(self._line, node)!r:.60}. {_ALLOWED}")
 
     def _error(self, fault: str) -> UsageError:
         return UsageError(f"The condition {self.text!r:.200} {fault}")
