@@ -48,7 +48,7 @@ def another_database(path):
         (lambda path: path.write_text("setting,value\n" * 99), "not a nearbest study", False),
         (lambda path: path.write_text("x"), "not a nearbest study", False),
         (another_database, "not a nearbest study", False),
-        (lambda path: execute(path, "PRAGMA user_version = 2"), "format 2.*Upgrade", True),
+        (lambda path: execute(path, "PRAGMA user_version = 3"), "format 3.*Upgrade", True),
         (lambda path: path.write_bytes(path.read_bytes()[:5000]), "damaged", True),
         (lambda path: execute(path, "UPDATE events SET facts = '{' WHERE id = 1"), "damaged", True),
         (lambda path: execute(path, "DELETE FROM events WHERE id = 3"), "damaged", True),

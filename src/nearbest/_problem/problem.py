@@ -22,6 +22,7 @@ from nearbest._problem.errors import UsageError
 from nearbest._problem.limits import Limit
 from nearbest._problem.product import make_domain
 from nearbest._problem.questions.scope import check_scopes
+from nearbest._problem.slips import check_one_knob
 from nearbest._problem.spaces import Continuum, Domain, Point
 from nearbest._problem.tolerance import Tolerance
 
@@ -61,6 +62,7 @@ class Problem:
     limits: tuple[Limit, ...] = ()
     prices: tuple[float, ...] | None = None  # by point
     top: float | None = None
+    first_top: float | None = None  # to `top` as `tuning` is to `tolerance`
     start: tuple[Point, ...] = ()
     seed: int = 0  # the study's, which fixes the draws from a space
 
@@ -151,10 +153,13 @@ def make_problem(
         limits=questions.limits.read(limits, metric),
         prices=questions.prices.read(prefer, settings),
         top=top,
+        first_top=top,
         start=questions.top.read_start(start, settings),
         seed=seed,
     )
     check_scopes(questions.SCOPES, _in_use(problem))
+    if shape is not None and settings is not space:
+        check_one_knob(settings)
     _check_shape(problem)
     _check_scale(problem)
     return problem

@@ -8,10 +8,10 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from itertools import groupby
 from operator import itemgetter
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from nearbest._problem.errors import NearbestError, StorageError, UsageTypeError
@@ -149,10 +149,20 @@ class Journal:
             self._connection.rollback()
 
     def flush(self) -> None:
-        """Move what this journal wrote from SQLite's log into the file itself."""
-        if self._unflushed and self._connection:
-            with suppress(StorageError):  # it is committed already, and safe in the log
-                self._run("PRAGMA wal_checkpoint(PASSIVE)")
+        """Move what this journal wrote from SQLite's log into the file itself.
+
+        Up to SQLite 3.51.2, a checkpoint that starts during another connection's commit can later lose
+        commits (the WAL-reset bug). So none runs by itself, and this one runs under the write lock.
+        """
+        writer = self._connection
+        if self._unflushed and writer and not writer.in_transaction:
+            with suppress(sqlite3.Error):  # it is committed already, and safe in the log
+                writer.execute("BEGIN IMMEDIATE")
+                try:
+                    with closing(_connection(self._file, "mode=rw")) as copier:
+                        copier.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+                finally:
+                    writer.rollback()
             self._flushed, self._unflushed = time.monotonic(), False
 
     def check_writable(self) -> None:
@@ -242,11 +252,8 @@ class Journal:
         return connection
 
     def _connect(self, options: str) -> sqlite3.Connection:
-        address = f"{self._file.as_uri()}?{options}"
         try:
-            self._connection = sqlite3.connect(
-                address, uri=True, timeout=_GLANCE, isolation_level=None, check_same_thread=False
-            )
+            self._connection = _connection(self._file, options)
         except sqlite3.Error as error:
             raise self._translate(error) from error
         self._closer = weakref.finalize(self, self._connection.close)
@@ -259,6 +266,21 @@ class Journal:
         return os.access(self._file, os.W_OK) and os.access(self._file.parent, os.W_OK)
 
 
+def uri(file: PurePath) -> str:
+    """SQLite takes no host in a URI, so a Windows share's server goes into the path."""
+    address = file.as_uri().removeprefix("file://")
+    return f"file://{address}" if address.startswith("/") else f"file:////{address}"
+
+
+def _connection(file: Path, options: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        f"{uri(file)}?{options}", uri=True, timeout=_GLANCE, isolation_level=None, check_same_thread=False
+    )
+    connection.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync leaves data in the drive's cache
+    connection.execute("PRAGMA wal_autocheckpoint = 0")
+    return connection
+
+
 def _code(error: sqlite3.Error) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
@@ -268,7 +290,11 @@ def _event(row: tuple[Any, ...]) -> Event:
 
 
 def is_study(path: StoragePath) -> bool:
-    """Whether the file is meant as a study, even one that this release cannot read."""
+    """Whether the file is meant as a study, even one that this release cannot read.
+
+    Ask this before opening or replacing a file that a user names. A process that closes a study file by any
+    means but SQLite drops its locks on it, and other processes then discard what it writes.
+    """
     journal = Journal(path)
     try:
         journal._connected()

@@ -10,21 +10,21 @@ from nearbest._problem.limits import Limit
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Options
 from nearbest._problem.tolerance import Tolerance
-from nearbest._store.spaces import describe_space, in_stored_order, outline, restore_space
+from nearbest._store.spaces import describe_space, in_stored_order, outline, restore_space, same_space
 
 _KINDS = {kind.__name__: kind for kind in (*get_args(Noise), *get_args(Shape), Limit)}
 # Every field but these is stored under its own name. One with a default is left out while it has that value.
 _FIELDS = {
     field.name: field.default
     for field in fields(Problem)
-    if field.name not in ("space", "tolerance", "tuning", "seed")
+    if field.name not in ("space", "tolerance", "tuning", "first_top", "seed")
 }
 _FIRST_SPACES = ({"interval"}, {"range"}, {"labels", "settings", "knob"})
 
 
 def describe(problem: Problem) -> dict[str, Any]:
     return {
-        "space": describe_space(problem.space),
+        "space": describe_space(problem.space, problem.seed, problem.top),
         "within": asdict(problem.tuning),
         **{
             name: _plain(value)
@@ -38,7 +38,9 @@ def restore(described: Mapping[str, Any]) -> Problem:
     """The problem was checked when the study began, and a later release's checks must not shut it out."""
     within = Tolerance(**described["within"])
     rest = {name: _rich(value) for name, value in described.items() if name not in ("space", "within")}
-    return Problem(restore_space(described["space"]), tolerance=within, tuning=within, **rest)
+    return Problem(
+        restore_space(described["space"]), tolerance=within, tuning=within, first_top=rest.get("top"), **rest
+    )
 
 
 def least_format(described: Mapping[str, Any]) -> int:
@@ -54,7 +56,9 @@ def least_format(described: Mapping[str, Any]) -> int:
 def aligned(problem: Problem, stored: Problem) -> Problem:
     """The problem with the file's bets, and with options that have no order put in the file's."""
     old, space = problem.space, in_stored_order(problem, stored.space)
-    problem = replace(problem, space=space, tuning=stored.tuning, seed=stored.seed)
+    problem = replace(
+        problem, space=space, tuning=stored.tuning, first_top=stored.first_top, seed=stored.seed
+    )
     if space is old or not isinstance(space, Options) or not isinstance(old, Options):
         return problem
     return replace(
@@ -75,7 +79,7 @@ def differences(given: Problem, stored: Problem) -> list[str]:
     ]
     if given.tolerance != stored.tolerance:
         found.append(f"within is {stored.tolerance} there and {given.tolerance} here")
-    if describe_space(given.space) != describe_space(stored.space):
+    if not same_space(given.space, stored.space):
         found.append(f"the settings are {outline(stored.space)} there and {outline(given.space)} here")
     return found
 
