@@ -4,11 +4,11 @@ import time
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from nearbest._problem import questions
 from nearbest._problem.assumptions import Deterministic
 from nearbest._problem.budget import Budget
 from nearbest._problem.errors import UsageError
 from nearbest._problem.problem import Problem
-from nearbest._problem.product import parse_top
 from nearbest._problem.spaces import Continuum
 from nearbest._problem.tolerance import Tolerance
 from nearbest._store.events import Event
@@ -57,7 +57,7 @@ class Terms:
             within=self.within if within is None else _tightened(problem, Tolerance.parse(within)),
             budget=Budget(given.trials or self.budget.trials, given.seconds or self.budget.seconds),
             deadline=time.time() + given.seconds if given.seconds and self.deadline else self.deadline,
-            top=parse_top(top) or self.top,
+            top=questions.top.read(top) or self.top,
         ).checked(problem)
 
     def checked(self, problem: Problem) -> "Terms":
