@@ -13,7 +13,7 @@ from scipy.special import lambertw
 
 from nearbest._data.blocks import differences, indexed_blocks
 from nearbest._data.tally import Moments, Tally
-from nearbest._evidence.estimated import excess, shared_outlier
+from nearbest._evidence.estimated import excess, outliers, shared_outlier
 from nearbest._evidence.models import difference_evidence, stream_evidence, tolerance_scale
 from nearbest._evidence.split import Side, split
 from nearbest._problem.problem import Problem
@@ -163,14 +163,18 @@ class Blocked(Contest):
 
     def _test(self, leader: int, rivals: Array, shift: Array, bar: float, peak: float | None) -> Test:
         streams = self._from(leader).take(rivals)
-        distance, fewest = streams.mean + shift, self._evidence.fewest(streams)
-        lacking = bar - math.log(self.weight) - self._evidence.against(streams, distance[:, None], 1)[:, 0]
+        evidence = difference_evidence(self.problem, REACH, self.scale, self.field, outliers(streams, -1))
+        distance, fewest = streams.mean + shift, evidence.fewest(streams)
+        if self.problem.noise is None:
+            own = evidence.fewest(self.streams)
+            fewest = np.maximum(fewest, np.maximum(own[rivals], own[leader]))
+        lacking = bar - math.log(self.weight) - evidence.against(streams, distance[:, None], 1)[:, 0]
         cleared = (lacking <= 0) & (streams.size >= fewest)
         return Test(
             cleared,
             lacking,
             distance,
-            self._evidence.variance(streams, 1),
+            evidence.variance(streams, 1),
             streams.size,
             fewest,
             excess(streams, 1),

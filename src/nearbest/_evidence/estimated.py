@@ -19,7 +19,7 @@ from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array
 
 TAIL = 25.0  # holds lognormal noise with σ = 1.5 within δ
-UNSEEN = 90.0  # holds within δ an event of 20 standard deviations in one trial of 20
+UNSEEN = 115.0  # holds within δ an event of 20 standard deviations in one trial of 20
 LEAST = 20  # values before a variance is believed
 TIED_RAREST = 0.02  # the `rarest` assumed while nearly all values are equal
 BORROWED = 3.0  # how many outliers as large as a close rival's a stream is taken to hold
@@ -54,7 +54,7 @@ class Caution:
         size = np.maximum(size, 1)
         return np.asarray((1 + self.tail * excess / size) ** 2 + (self.unseen / size) ** 2)
 
-    def variance(self, streams: Moments, side: int, tolerance: float, outlier: float = 0.0) -> Array:
+    def variance(self, streams: Moments, side: int, tolerance: float, outlier: Array | float = 0.0) -> Array:
         """`side` is 1 if the mean may be lower than it looks, and −1 if higher.
 
         Tied values count as noisy: at their least count they pin the mean to about the tolerance.
@@ -62,7 +62,7 @@ class Caution:
         size = np.maximum(streams.size, 1)
         missed = np.where(streams.tied & (size >= LEAST), self.least_while_tied / 5, 1) * tolerance
         floor = (missed**2 + BORROWED * outlier**2) / size + TINY
-        return np.maximum(streams.variance * self.inflation(size, excess(streams, side)), floor)
+        return np.asarray(np.maximum(streams.variance * self.inflation(size, excess(streams, side)), floor))
 
     def size_worth(self, wanted: Array, tail: Array | float) -> Array:
         """The count that is worth `wanted` values of known variance, by Newton's method on logarithms."""
@@ -85,10 +85,14 @@ def shared_outlier(streams: Moments, side: int, tolerance: float) -> float:
         return 0.0
     errors = np.sqrt(streams.variance / np.maximum(streams.size, 1))
     close = streams.mean + 4 * errors + tolerance >= np.max(streams.mean - 4 * errors)
+    return float(np.max(outliers(streams, side), where=close, initial=0))
+
+
+def outliers(streams: Moments, side: int) -> Array:
+    """How far each stream's furthest value lies on one side, where its tails are heavy and were seen."""
     reach = streams.mean - streams.least if side > 0 else streams.most - streams.mean
     heavy = np.maximum(1 - 6 / np.maximum(streams.kurtosis, 1), 0)
-    seen = close & (streams.skewness == streams.skewness)
-    return float(np.max(reach * heavy, where=seen, initial=0))
+    return np.asarray(np.where((heavy > 0) & (streams.skewness == streams.skewness), reach, 0) * heavy)
 
 
 def fewest_if_normal(scatter: Array, least: int = NORMAL_LEAST) -> Array:

@@ -64,7 +64,7 @@ def stream_evidence(
     return EstimatedSigma(Caution.of(problem, rivals), scale, around(reach), outlier)
 
 
-def difference_evidence(problem: Problem, reach: float, scale: float, rivals: int) -> Evidence:
+def difference_evidence(problem: Problem, reach: float, scale: float, rivals: int, outlier=0.0) -> Evidence:
     """Evidence on the difference between two settings' outcomes within blocks."""
     limits, known = oriented_limits(problem), fixed_distance(problem, reach)
     if limits is not None:
@@ -72,7 +72,7 @@ def difference_evidence(problem: Problem, reach: float, scale: float, rivals: in
     if isinstance(problem.noise, SubGaussian):
         sigma = 2 * problem.noise.sigma  # however the two outcomes depend on each other
         return KnownSigma(sigma, in_deviations(known / sigma) if known else ANY_SIZE)
-    return stream_evidence(problem, reach, scale, rivals)
+    return stream_evidence(problem, reach, scale, rivals, outlier)
 
 
 def fixed_distance(problem: Problem, reach: float | None) -> float:
