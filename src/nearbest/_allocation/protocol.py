@@ -1,10 +1,16 @@
-"""The one interface between a study and whatever decides its trials."""
+"""The interfaces: between a study and its method, and between the default method and its allocators."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import NamedTuple, Protocol
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
+from nearbest._certificates.protocol import Certificate
+from nearbest._data.tally import Tally
+from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Point
 from nearbest._result.assessment import Assessment
+
+C = TypeVar("C", bound=Certificate)
 
 
 class Order(NamedTuple):
@@ -31,3 +37,48 @@ class Method(Protocol):
 
     def assess(self) -> Assessment:
         """All that it can say now."""
+
+    def leader(self) -> tuple[Point, float] | None:
+        """The point in the lead and its mean, if the method has one that is quick to find."""
+
+    def split(self) -> dict[Point, float]:
+        """How to divide the next period's traffic."""
+
+
+class Allocator(ABC, Generic[C]):
+    """Feeds one kind of certificate. Like it, it is built anew when the tally changes."""
+
+    def __init__(self, certificate: C) -> None:
+        self.certificate = certificate
+
+    @classmethod
+    def survey(cls, problem: Problem, tally: Tally) -> list[Point]:
+        """The settings that get a first trial before anything else is decided. By default, all."""
+        size, known = problem.space.size or 0, {*tally.points(), *tally.excluded}
+        return [point for point in range(size) if point not in known] if len(known) < size else []
+
+    @classmethod
+    def opening(cls, problem: Problem) -> int:
+        """The trials that a new setting starts with."""
+        return 1 if problem.sigma is not None else 3
+
+    @abstractmethod
+    def propose(self, pending: Mapping[Point, int]) -> list[Order]:
+        """The next round, given the trials asked for but not yet counted."""
+
+    @abstractmethod
+    def remaining(self, found: Assessment) -> float | None:
+        """The trials still needed, roughly."""
+
+    def split(self) -> dict[Point, float] | None:
+        """Shares of the next period's traffic, or `None` for equal ones."""
+        return None
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why the search cannot end, if that is so."""
+        return None
+
+    @property
+    def warnings(self) -> list[str]:
+        return []

@@ -1,6 +1,7 @@
 """What the evidence cannot vouch for, in words."""
 
 import math
+from dataclasses import replace
 
 from nearbest._data.tally import Tally
 from nearbest._problem.assumptions import Curved
@@ -12,13 +13,24 @@ DRIFT_SUSPECTED = 3.0
 DRIFT_CERTAIN = 5.0
 
 
-def drift_warning(drift: float) -> str | None:
+def drift_warning(problem: Problem, drift: float) -> str | None:
     if drift <= DRIFT_SUSPECTED:
         return None
-    return (
-        "Consecutive outcomes are alike, which suggests drift, so the certificate is withheld. "
-        "Run the trials in shuffled blocks, with paired=True (--paired)."
+    remedy = (
+        "With batched=True each setting runs all its seeds in a row. Leave it out, so that settings take turns."
+        if problem.paired
+        else "Run the trials in shuffled blocks, with paired=True (--paired). For live traffic, compare within "
+        "each day, with periods=True (--periods, or --block for a log)."
     )
+    return f"The outcomes' level moves over time, which is drift, so the certificate is withheld. {remedy}"
+
+
+def withheld(found: Assessment) -> Assessment:
+    """The same findings with no claim."""
+    changes = [change._replace(low=-math.inf, high=math.inf, verdict="undecided") for change in found.changes]
+    lead = found.lead and found.lead._replace(low=-math.inf, high=math.inf)
+    top = None if found.top is None else 1.0
+    return replace(found, certified=False, gap=math.inf, infeasible=False, changes=changes, lead=lead, top=top)
 
 
 def likely_slips(problem: Problem) -> list[str]:

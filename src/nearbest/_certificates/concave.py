@@ -1,184 +1,154 @@
 """The certificate for a concave curve: no curve that the evidence allows has a peak too far above the pick.
 
-There is one confidence set for the whole curve, so nothing is paid for the number of settings, the choice
-of the pick or the number of cells. See docs/guarantee.md.
+A confidence set covers the whole curve, so nothing is paid for the number of settings, the choice of the pick
+or the number of cells. Claims, and their shares of δ:
+
+- level (a tenth, for a relative tolerance in blocks; otherwise the set itself bounds the pick's mean).
+- forecasts (92% of the rest, where the order of the trials is known): the true curve stays in their set.
+- mixture (the rest): it stays in the mixture's set.
+
+Either set may certify. Forecasts are the cheaper unless the noise is tiny or a forecast has gone badly wrong.
 """
 
 import math
-from collections.abc import Sequence
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
+from nearbest._certificates import concave_checks, concave_findings
+from nearbest._certificates.allowance import LEVEL_FRACTION, level_is_exact, needs_level
+from nearbest._certificates.budget import ErrorBudget
+from nearbest._certificates.concave_set import ConcaveSet
+from nearbest._certificates.protocol import Certificate
 from nearbest._data.tally import Tally
 from nearbest._evidence.curves.evidence import CurveEvidence
-from nearbest._evidence.curves.fit import Outline
-from nearbest._evidence.levels import LEVEL_SHARE, Yardstick, needs_level, share_of_each
-from nearbest._geometry.alternatives import Claim, Rivals, Solver, concavity, no_claim
-from nearbest._geometry.cells import Cell, ceilings, chord, cover, peak_claim
+from nearbest._evidence.curves.fit import CurveFit
+from nearbest._evidence.curves.forecasts import Forecaster
+from nearbest._evidence.curves.independent import independent_curve
+from nearbest._evidence.curves.paired import blocked_evidence
+from nearbest._evidence.curves.paired_forecasts import BlockForecaster
+from nearbest._evidence.curves.sites import Sites, believed_noise, gather
+from nearbest._problem.assumptions import SubGaussian
 from nearbest._problem.problem import Problem
-from nearbest._problem.spaces import Array, Point
+from nearbest._problem.spaces import Array
+from nearbest._result.assessment import Assessment
 
-WORTH_SPLITTING = 1.6  # a cell is split in two once every bound is within this many tolerances
+FORECAST_FRACTION = 0.92  # by simulation on the standard curves
 
 
-class Concave:
-    """What `evidence` proves about one pick, wrongly with probability at most `share` of δ."""
+class Concave(Certificate):
+    def __init__(self, problem: Problem, tally: Tally) -> None:
+        self.problem, self.tally, self.curve = problem, tally, CurveFit.of(problem, tally)
+        self._forecaster = _forecaster(problem, tally)
+        level = LEVEL_FRACTION * (problem.paired and needs_level(problem))
+        forecasts = FORECAST_FRACTION * bool(self._forecaster)
+        self.budget = ErrorBudget.divide(problem, {"level": level, "forecasts": forecasts, "mixture": 1})
 
-    def __init__(
-        self,
-        problem: Problem,
-        tally: Tally,
-        outline: Outline,
-        evidence: CurveEvidence,
-        share: float,
-        pick: Point,
-    ) -> None:
-        self.problem, self.tally, self.outline = problem, tally, outline
-        self.evidence, self.share = evidence, share
-        self.sites, self.origin = evidence.sites, outline.origin
-        self.mean = evidence.mean - self.origin
-        self.bar = -math.log(
-            problem.delta * share * (1 - LEVEL_SHARE * (problem.paired and needs_level(problem)))
+    @classmethod
+    def of(cls, problem: Problem, tally: Tally) -> Self | None:
+        return cls(problem, tally) if tally.trials else None
+
+    @classmethod
+    def is_exact(cls, problem: Problem) -> bool:
+        return problem.sigma is not None and level_is_exact(problem)
+
+    @cached_property
+    def _believed(self) -> tuple[Sites, Array]:
+        if self.problem.paired:
+            return gather(self.problem, self.tally), self.curve.variance
+        return believed_noise(self.problem, self.curve.sites, self.curve.variance)
+
+    def _set(self, evidence: CurveEvidence | None, claim: str) -> ConcaveSet | None:
+        if evidence is None:
+            return None
+        pick = self.curve.sites.points[self.curve.leader].item()
+        threshold = self.budget.threshold(claim)
+        return ConcaveSet(self.problem, self.tally, self.curve, evidence, self.budget, threshold, pick)
+
+    @cached_property
+    def _by_mixture(self) -> ConcaveSet | None:
+        problem, (sites, variance) = self.problem, self._believed
+        if problem.paired:
+            evidence = blocked_evidence(problem, self.tally, sites)
+        else:
+            evidence = independent_curve(problem, sites, variance) if variance.size else None
+        return self._set(evidence, "mixture")
+
+    @cached_property
+    def _by_forecast(self) -> ConcaveSet | None:
+        if self._forecaster is None:
+            return None
+        return self._set(self._forecaster.evidence(*self._believed), "forecasts")
+
+    @cached_property
+    def closest(self) -> ConcaveSet | None:
+        """The set that is closest to a certificate."""
+        forecast, curve = self._by_forecast, self.curve
+        quiet = (
+            curve.error**2 * self.tally.trials < max(curve.tolerance, np.ptp(curve.rough) / 30) ** 2
         )
-        self.pick = self._within_the_sites(pick)
-        self.place = float(problem.space.places(self.pick))
-        floor = chord(self.sites, float(np.clip(self.place, self.sites.place[0], self.sites.place[-1])))
-        assert floor is not None
-        self.floor: Array = floor  # weights on the sites that sum to at most the pick's mean
-
-    def _within_the_sites(self, pick: Point) -> Point:
-        """Beyond the outermost sites, concavity puts no floor under a mean."""
-        space, place = self.problem.space, self.sites.place
-        where = float(space.places(pick))
-        if place[0] <= where <= place[-1]:
-            return pick
-        outermost: Point = self.sites.points[0 if where < place[0] else -1].item()
-        where = float(space.places(outermost))  # for a bin on a list, this may still lie just outside
-        return outermost if space.size is None else outermost + int(where < place[0]) - int(where > place[-1])
-
-    def claim(self, cell: Cell) -> Claim:
-        problem = self.problem
-        peak = None if problem.peak is None or problem.paired else problem.peak - self.origin
-        return peak_claim(self.sites, cell, self.floor, problem.lipschitz, peak)
-
-    def mean_claims(self, where: float) -> list[Claim]:
-        """That the mean at a place is at most −s, and that it is at least s."""
-        row = chord(self.sites, where)
-        below = no_claim(len(self.mean)) if row is None else Claim(-row[None], np.zeros(1))
-        return [below, ceilings(self.sites, Cell(where, where), self.problem.lipschitz)]
+        regret = math.inf if forecast is None else forecast.evidence.penalty.item() - len(forecast.mean) / 3
+        if forecast is None or (not forecast.certified and (quiet or regret > 6)):
+            candidates = [proof for proof in (forecast, self._by_mixture) if proof]
+            forecast = min(candidates, key=lambda proof: proof.lacking + proof.empty, default=None)
+        return forecast and forecast.with_better_pick()
 
     @cached_property
-    def cells(self) -> list[Cell]:
-        # Under shared seeds the outline's errors understate how far away a peak could still be.
-        focus = Cell(0, self.problem.space.span) if self.problem.paired else self.outline.focus
-        return cover(self.problem.space, self.sites, focus)
+    def early(self) -> bool:
+        """Whether no certificate is in sight yet, so that looking for one would waste time.
 
-    @cached_property
-    def _flanks(self) -> list[Cell]:
-        """A likely place for a rival's peak on each side."""
-        size = self.sites.streams.size
-        places = self.sites.place[
-            np.searchsorted(np.cumsum(size), np.array([0.2, 0.8]) * size.sum())
-        ].tolist()
-        return list(map(Cell, places, places))
-
-    @cached_property
-    def member(self) -> tuple[int, int]:
-        """The member of the mixture to search with: the best against the rivals that a first guess finds."""
-        if self.evidence.penalty.size == 1:
-            return 0, 0
-        size = self.sites.streams.size
-        bet = np.cos(2 * np.pi * (np.cumsum(size) - size / 2) / size.sum())
-        guess = self.evidence.strongest((size * (bet - bet @ size / size.sum()))[None], self.bar)
-        lead = max(self.outline.tolerance, self.outline.error)
-        weights = self._solver_for(guess).solve([self.claim(cell) for cell in self._flanks], lead).weights
-        return self.evidence.strongest(weights, self.bar) if weights.any() else guess
-
-    @cached_property
-    def solver(self) -> Solver:
-        return self._solver_for(self.member)
-
-    def _solver_for(self, member: tuple[int, int]) -> Solver:
-        return Solver(
-            self.mean, concavity(self.sites.place, self.problem.lipschitz), self.evidence.metric(member)
-        )
-
-    def bound(self, rivals: Rivals) -> Array:
-        return rivals.bound(self.evidence.radius(rivals.weights, self.bar))
-
-    def highest(self, claims: Sequence[Claim], rounds: int = 3) -> Array:
-        return self.solver.highest(claims, lambda weights: self.evidence.radius(weights, self.bar), rounds)
-
-    def extremes(self, claims: Sequence[Claim], rounds: int = 3) -> Array:
-        """As `highest`, but where no curve turns out to be left, nothing is claimed."""
-        found = self.highest(claims, rounds)
-        return np.where(found > -math.inf, found, math.inf)
-
-    @cached_property
-    def yardstick(self) -> Yardstick:
-        problem = self.problem
-        if not needs_level(problem) or problem.paired:
-            error = problem.delta * LEVEL_SHARE * share_of_each(problem, len(self.tally.points()))
-            return Yardstick.from_stream(problem, self.tally.moments([self.pick]), error)
-        below, above = self.extremes(self.mean_claims(self.place))
-        mean = self.origin + self.outline.fit.max()
-        return Yardstick.from_bounds(
-            problem, mean, self.origin - below, self.origin + above, self.tally.trials / 10
-        )
-
-    def _test(self, cells: Sequence[Cell]) -> tuple[Array, Array]:
-        """For each cell, a bound on a peak's lead over the pick, and the rival's misfit at the tolerance."""
-        level = self.yardstick.allowed if self.yardstick.usable else self.yardstick.likely
-        claims = [self.claim(cell) for cell in cells]
-        rivals, caps = self.solver.solve(claims, level), np.array([claim.cap for claim in claims])
-        harmless = caps <= level  # with no tolerance, a peak at the pick meets its claim, yet is no rival
-        return np.where(harmless, caps, self.bound(rivals)), np.where(harmless, np.inf, rivals.misfit)
-
-    @cached_property
-    def tests(self) -> tuple[Array, Array]:
-        bounds, misfits = self._test(self.cells)
-        allowed = self.yardstick.allowed
-        close = [i for i, cell in enumerate(self.cells) if bounds[i] > allowed and cell.start < cell.stop]
-        if close and bounds.max() < WORTH_SPLITTING * allowed:
-            finer, their_misfits = self._test([half for i in close for half in self.cells[i].halves()])
-            bounds[close] = np.minimum(bounds[close], finer.reshape(-1, 2).max(axis=1))
-            misfits[close] = their_misfits.reshape(-1, 2).min(axis=1)
-        return bounds, misfits
-
-    @cached_property
-    def lacking(self) -> float:
-        """Roughly, the log evidence still to be found. Far from the end, two likely rivals tell enough."""
-        needed = self.bar + self.evidence.penalty[self.member]
-        bounds, misfits = self._test(self._flanks)
-        if needed - misfits.min() < 1.5 or bounds.max() <= self.yardstick.allowed:
-            bounds, misfits = self.tests
-        return 0.0 if bounds.max() <= self.yardstick.allowed else max(float(needed - misfits.min()), 0.01)
-
-    @cached_property
-    def empty(self) -> bool:
-        """Whether the evidence rejects every concave curve. Then it would 'prove' anything."""
-        return bool(self.bound(self.solver.project())[0] < 0)
+        A peak can hide in an interval until the curve is known to well within the tolerance.
+        """
+        problem, curve = self.problem, self.curve
+        even = isinstance(problem.noise, SubGaussian) and problem.peak is None  # then `error` is no guess
+        vague = curve.error > (0.4 if even else 0.7) * curve.tolerance
+        return vague and problem.space.size is None and problem.lipschitz is None
 
     @property
     def certified(self) -> bool:
-        return self.yardstick.usable and not self.lacking and not self.empty
+        return not self.early and self.closest is not None and self.closest.certified and not self._doubted
 
-    def for_pick(self, pick: Point) -> "Concave":
-        return Concave(self.problem, self.tally, self.outline, self.evidence, self.share, pick)
+    @cached_property
+    def _doubted(self) -> bool:
+        mixture = None if self.problem.lipschitz is None else self._by_mixture
+        return mixture is not None and concave_checks.too_steep(mixture)
 
-    def with_share(self, share: float) -> "Concave":
-        return Concave(self.problem, self.tally, self.outline, self.evidence, share, self.pick)
+    @cached_property
+    def refutation(self) -> str | None:
+        empty = not self.early and self.closest is not None and not self.closest.lacking and self.closest.empty
+        if (empty or concave_checks.suspect(self.problem, self.curve)) and self._by_mixture:
+            return concave_checks.refutation(self._by_mixture)
+        return None
 
-    def with_better_pick(self) -> "Concave":
-        """If the certificate is close and all its obstacles are on one side, try the next site that way."""
-        if not 0 < self.lacking < 1.5 or self.sites.binned:
-            return self
-        open_ = np.array(self.cells)[self.tests[0] > self.yardstick.allowed]
-        points, place = self.sites.points, self.sites.place
-        before, after = points[place < self.place], points[place > self.place]
-        onward = after[:1] if open_.min() >= self.place else before[-1:]
-        if not onward.size or open_.min() < self.place < open_.max():
-            return self
-        other = self.for_pick(onward.item())
-        return other.with_better_pick() if other.lacking < self.lacking else self
+    @property
+    def obstacle(self) -> str | None:
+        return self.closest.allowance.obstacle if needs_level(self.problem) and self.closest else None
+
+    def assess(self) -> Assessment:
+        closest, curve = self.closest, self.curve
+        if closest is None or self.refutation:
+            return concave_findings.sketch(self.problem, self.tally, curve, trust_shape=not self.refutation)
+        proved, tolerance = concave_findings.gap(closest), self.problem.tolerance.size
+        if self.problem.paired and closest is self._by_forecast and not closest.certified and self._by_mixture:
+            # Block forecasts start slowly, so at an early stop the mixture often proves more.
+            other_gap = concave_findings.gap(self._by_mixture)
+            if other_gap < proved:
+                closest, proved = self._by_mixture, other_gap
+        top = curve.sites.points[np.argmax(curve.rough)].item()
+        if self._forecaster is None and top != closest.pick:
+            # The best-looking setting is the natural pick, unless the summit's middle has a better claim.
+            other = closest.for_pick(top)
+            other_gap = concave_findings.gap(other)
+            if other_gap <= (tolerance if closest.certified else 1.5 * proved):
+                closest, proved = other, other_gap
+        return concave_findings.assess(closest, math.inf if self._doubted else proved)
+
+
+def _forecaster(problem: Problem, tally: Tally) -> Forecaster | BlockForecaster | None:
+    """It only saves scoring the same stretches again, so any one on this tally gives the same evidence."""
+    if not tally.live or (problem.sigma if problem.paired else problem.outcome_range) is not None:
+        return None
+    if problem.paired:
+        return tally.cached(BlockForecaster, problem)
+    return tally.cached(Forecaster, problem)

@@ -4,10 +4,13 @@ import math
 
 import numpy as np
 
-from nearbest._certificates.concave import Concave
+from nearbest._certificates.concave_set import ConcaveSet
 from nearbest._data.tally import Tally
-from nearbest._evidence.curves.fit import Outline
-from nearbest._evidence.levels import is_exact, mean_bounds, share_of_each, within_limits
+from nearbest._evidence.curves.fit import CurveFit
+from nearbest._certificates.budget import setting_weight
+from nearbest._evidence.noise.choice import noise_model
+from nearbest._evidence.noise.model import within_range
+from functools import partial
 from nearbest._geometry.cells import Cell
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
@@ -17,103 +20,101 @@ _BAND = 81  # places in a picture of the curve
 _FEW = 4  # cells tested at a time
 
 
-def gap(standing: Concave) -> float:
-    return standing.yardstick.express(_shortfall(standing))
+def gap(proof: ConcaveSet) -> float:
+    return proof.allowance.express(_shortfall(proof))
 
 
-def assess(standing: Concave, proved: float) -> Assessment:
-    """`proved` is the standing's `gap`."""
-    problem, outline, table = standing.problem, standing.outline, _table(standing)
-    low, high = _bounds(standing, np.array([standing.place]))
-    estimate = outline.origin + float(np.interp(standing.place, outline.sites.place, outline.fit))
-    first, last = region = _region(standing)
+def assess(proof: ConcaveSet, proved: float) -> Assessment:
+    """`proved` is the proof's `gap`."""
+    problem, curve, table = proof.problem, proof.curve, _table(proof)
+    low, high = _bounds(proof, np.array([proof.place]))
+    estimate = curve.origin + float(np.interp(proof.place, curve.sites.place, curve.fit))
+    first, last = region = _region(proof)
     return Assessment(
-        pick=standing.pick,
+        pick=proof.pick,
         estimate=estimate,
         interval=(min(float(low[0]), estimate), max(float(high[0]), estimate)),
         certified=proved <= problem.tolerance.size,
         gap=proved,
-        exact=is_exact(problem),
         contenders=[row.point for row in table if first <= row.point <= last],
         region=region,
         table=table,
-        band=lambda: _band(standing),
+        band=partial(_band, proof),
     )
 
 
-def sketch(problem: Problem, tally: Tally, outline: Outline, trust_shape: bool) -> Assessment:
+def sketch(problem: Problem, tally: Tally, curve: CurveFit, trust_shape: bool) -> Assessment:
     """A pick with no claim, for when the trials are too few to give evidence or the shape is refuted."""
     first, last = problem.space.nearest([0, 1]).tolist()
-    means = outline.fit if trust_shape else outline.mean
-    leader = outline.leader if trust_shape else int(np.argmax(outline.mean - outline.errors))
+    means = curve.fit if trust_shape else curve.mean
+    leader = curve.leader if trust_shape else int(np.argmax(curve.mean - curve.errors))
     return Assessment(
-        pick=outline.sites.points[leader].item(),
-        estimate=outline.origin + float(means[leader]),
-        exact=is_exact(problem),
+        pick=curve.sites.points[leader].item(),
+        estimate=curve.origin + float(means[leader]),
         contenders=tally.points(),
         region=(first, last),
         table=_plain_table(tally),
     )
 
 
-def _shortfall(standing: Concave) -> float:
+def _shortfall(proof: ConcaveSet) -> float:
     """The most by which a curve that the evidence allows rises above the pick."""
-    if standing.empty:
+    if proof.empty:
         return math.inf
-    bounds, misfits = standing.tests
+    bounds, misfits = proof.tests
     waiting, worst = np.argsort(misfits, kind="stable"), 0.0
     # Bound the likeliest cell tightly. Then most others are settled by one test at that level.
     while waiting.size:
-        halves = [standing.claim(half) for half in standing.cells[waiting[0]].halves()]
-        worst = max(worst, min(bounds[waiting[0]], standing.highest(halves, rounds=5).max()))
+        halves = [proof.claim(half) for half in proof.cells[waiting[0]].halves()]
+        worst = max(worst, min(bounds[waiting[0]], proof.highest(halves, rounds=5).max()))
         waiting = waiting[1:][bounds[waiting[1:]] > worst]
         if waiting.size:
-            found = standing.bound(
-                standing.solver.solve([standing.claim(standing.cells[i]) for i in waiting], worst)
+            found = proof.bound(
+                proof.solver.solve([proof.claim(proof.cells[i]) for i in waiting], worst)
             )
             waiting = waiting[np.argsort(-found, kind="stable")][: np.sum(found > worst)]
     return float(worst)
 
 
-def _region(standing: Concave) -> tuple[Point, Point]:
+def _region(proof: ConcaveSet) -> tuple[Point, Point]:
     """The stretch of the cells in which the peak is not ruled out."""
-    space, cells = standing.problem.space, standing.cells
-    ends = np.array([standing.place, *_first_open(standing, cells), *_first_open(standing, cells[::-1])])
+    space, cells = proof.problem.space, proof.cells
+    ends = np.array([proof.place, *_first_open(proof, cells), *_first_open(proof, cells[::-1])])
     first, last = space.nearest(np.array([ends.min(), ends.max()]) / space.span).tolist()
-    return min(first, standing.pick), max(last, standing.pick)
+    return min(first, proof.pick), max(last, proof.pick)
 
 
-def _first_open(standing: Concave, cells: list[Cell]) -> tuple[float, ...]:
+def _first_open(proof: ConcaveSet, cells: list[Cell]) -> tuple[float, ...]:
     """The ends of the first cell in which the peak is not ruled out, if there is one."""
     for start in range(0, len(cells), _FEW):
         few = cells[start : start + _FEW]
-        bounds = standing.bound(standing.solver.solve([standing.claim(cell) for cell in few], 0.0))
-        if (open_ := (bounds >= 0) | standing.empty).any():
+        bounds = proof.bound(proof.solver.solve([proof.claim(cell) for cell in few], 0.0))
+        if (open_ := (bounds >= 0) | proof.empty).any():
             return few[open_.argmax()]
     return ()
 
 
-def _bounds(standing: Concave, places: Array) -> tuple[Array, Array]:
+def _bounds(proof: ConcaveSet, places: Array) -> tuple[Array, Array]:
     """Bounds on the curve. Blocks show only differences, so half of δ goes on the level of one site."""
-    problem = standing.problem
-    pairs = [standing.mean_claims(where) for where in places.tolist()]
-    if standing.empty or not pairs:
+    problem = proof.problem
+    pairs = [proof.mean_claims(where) for where in places.tolist()]
+    if proof.empty or not pairs:
         return np.full(len(places), -math.inf), np.full(len(places), math.inf)
-    low = high = standing.origin
+    low = high = proof.origin
     if problem.paired:
-        standing = standing.with_share(standing.share / 2)
-        anchor = int(np.argmax(standing.sites.streams.size))
-        leader = np.eye(len(standing.mean))[anchor]
+        proof = proof.with_half_the_error()
+        anchor = int(np.argmax(proof.sites.streams.size))
+        leader = np.eye(len(proof.mean))[anchor]
         pairs = [
             [below._replace(rows=below.rows + leader), above._replace(rows=above.rows - leader)]
             for below, above in pairs
         ]
-        error = problem.delta * share_of_each(problem, len(standing.tally.points())) / 4
+        error = proof.budget.intervals * setting_weight(problem, len(proof.tally.points())) / 4
         low, high = (
-            float(end[0]) for end in mean_bounds(problem, standing.sites.streams.take([anchor]), error)
+            float(end[0]) for end in noise_model(problem).bounds(proof.sites.streams.take([anchor]), error)
         )
-    below, above = standing.extremes([claim for pair in pairs for claim in pair], rounds=2).reshape(-1, 2).T
-    return within_limits(problem, low - below, high + above)
+    below, above = proof.extremes([claim for pair in pairs for claim in pair], rounds=2).reshape(-1, 2).T
+    return within_range(problem, low - below, high + above)
 
 
 def _plain_table(tally: Tally) -> list[Estimate]:
@@ -121,26 +122,26 @@ def _plain_table(tally: Tally) -> list[Estimate]:
     return list(map(Estimate, points.tolist(), streams.size.astype(int).tolist(), streams.mean.tolist()))
 
 
-def _table(standing: Concave) -> list[Estimate]:
+def _table(proof: ConcaveSet) -> list[Estimate]:
     """A row for every tried setting. Those that are sites of their own have bounds."""
-    rows, sites = {row.point: row for row in _plain_table(standing.tally)}, standing.sites
+    rows, sites = {row.point: row for row in _plain_table(proof.tally)}, proof.sites
     alone = sites.first == sites.last
-    low, high = _bounds(standing, sites.place[alone])
-    columns = (sites.points[alone], standing.evidence.mean[alone], low, high)
+    low, high = _bounds(proof, sites.place[alone])
+    columns = (sites.points[alone], proof.evidence.mean[alone], low, high)
     for point, mean, least, most in zip(*(column.tolist() for column in columns), strict=True):
         if point in rows:
             rows[point] = rows[point]._replace(
-                mean=mean if standing.problem.paired else rows[point].mean, low=least, high=most
+                mean=mean if proof.problem.paired else rows[point].mean, low=least, high=most
             )
     return list(rows.values())
 
 
-def _band(standing: Concave) -> Band:
-    space, sites = standing.problem.space, standing.outline.sites
+def _band(proof: ConcaveSet) -> Band:
+    space, sites = proof.problem.space, proof.curve.sites
     points = np.unique(np.concatenate([space.nearest(np.linspace(0, 1, _BAND)), sites.points]))
     places = space.places(points)
     return Band(
         points,
-        standing.origin + np.interp(places, sites.place, standing.outline.fit),
-        *_bounds(standing, places),
+        proof.origin + np.interp(places, sites.place, proof.curve.fit),
+        *_bounds(proof, places),
     )

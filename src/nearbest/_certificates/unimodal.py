@@ -1,43 +1,46 @@
 """The certificate for means that rise to a peak and then fall.
 
-A setting proved lower than the pick is a *witness*: the peak cannot lie at or beyond it. The nearest
-witness on each side brackets the peak, and inside the bracket the pick must clear every setting, as if
-there were no shape. See docs/guarantee.md.
+A setting proved lower than the pick is a *witness*: were the peak at or beyond it, it would be no lower. So the
+nearest witness on each side brackets the peak, and inside the bracket the pick must clear every setting, as if
+there were no shape. Claims, and their shares of δ:
+
+- level and rivals: as in `unordered.py`, with j a peak.
+- witnesses (a tenth, divided among the settings): none is ever wrongly proved lower than a leader.
+
+A known `min_step` raises the shortfall at which a setting is tested to that step times its distance.
 """
 
-import math
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from nearbest._certificates.unordered import CHECK_LEVEL, Unordered
+from nearbest._certificates.budget import FEW, setting_weight
+from nearbest._certificates.unordered import Unordered
 from nearbest._evidence.contrasts import Test
-from nearbest._evidence.levels import FEW, share_of_each
 from nearbest._problem.assumptions import Unimodal as Declared
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
 from nearbest._result.assessment import Assessment
 
-WITNESS_SHARE = 0.1  # of δ
-_WIDEST_FIELD = 16
+WITNESS_FRACTION = 0.1  # a witness is usually far below the pick, so it needs little
+_WIDEST_CROWD = 16
 
 
 class Unimodal(Unordered):
     @classmethod
-    def weight_and_field(cls, problem: Problem, tried: int) -> tuple[float, int]:
-        weight, field = super().weight_and_field(problem, tried)
+    def weight_and_crowd(cls, problem: Problem, tried: int) -> tuple[float, int]:
+        weight, crowd = super().weight_and_crowd(problem, tried)
         few = (problem.space.size or 1) <= FEW
-        return weight if few else share_of_each(problem, tried), min(field, _WIDEST_FIELD)
+        return weight if few else setting_weight(problem, tried), min(crowd, _WIDEST_CROWD)
 
-    @property
-    def bar(self) -> float:
-        return -math.log(self.delta * (1 - WITNESS_SHARE))
+    def fractions(self) -> dict[str, float]:
+        return {"witnesses": WITNESS_FRACTION, **super().fractions()}
 
     @cached_property
     def indices(self) -> Array:
         """The tried settings' places in the space."""
-        return np.array(self.contest.points, dtype=np.int64)
+        return np.array(self.contrasts.points, dtype=np.int64)
 
     def climb(self, settings: Array) -> Array:
         """The least that the means must gain from the pick to each setting, if the peak is at or past it."""
@@ -47,13 +50,13 @@ class Unimodal(Unordered):
 
     def against(self, rivals: Array, shortfall: float) -> Test:
         shift = np.maximum(self.climb(rivals), shortfall)
-        return self.contest.test(self.leader, rivals, shift, self.bar, self.problem.peak)
+        return self.contrasts.test(self.leader, rivals, shift, self.threshold, self.problem.peak)
 
     @cached_property
     def falls(self) -> Test:
         """The test of all `others` as witnesses."""
-        share = self.delta * WITNESS_SHARE * share_of_each(self.problem, len(self.indices))
-        return self.contest.test(self.leader, self.others, self.climb(self.others), -math.log(share))
+        threshold = self.budget.threshold("witnesses", self.each)
+        return self.contrasts.test(self.leader, self.others, self.climb(self.others), threshold)
 
     @cached_property
     def bracket(self) -> tuple[int, int]:
@@ -75,15 +78,15 @@ class Unimodal(Unordered):
     def refutation(self) -> str | None:
         return self._valley() or self._short_step() or super().refutation
 
-    def assess(self) -> Assessment:
-        return replace(super().assess(), region=self.bracket)
+    def findings(self) -> Assessment:
+        return replace(super().findings(), region=self.bracket)
 
     def _untried_points(self) -> list[Point]:
         return []  # they may number a billion; `region` stands for them
 
     def _valley(self) -> str | None:
         """Look for a setting that is lower than one on each side of it."""
-        mean, error = self.contest.mean, self.contest.error
+        mean, error = self.contrasts.mean, self.contrasts.error
         # Few trials make some errors look small by luck, so try several ideas of what is clearly higher.
         for caution in (2, 10):
             floor = mean - caution * error
@@ -105,7 +108,7 @@ class Unimodal(Unordered):
         shape = self.problem.shape
         if not isinstance(shape, Declared) or shape.min_step is None:
             return None
-        mean, error = self.contest.mean, self.contest.error
+        mean, error = self.contrasts.mean, self.contrasts.error
         room = shape.min_step - np.abs(np.diff(mean)) - 2 * (error[1:] + error[:-1])
         for i in np.flatnonzero((np.diff(self.indices) == 1) & (room > 0))[:3].tolist():
             if self._exceeds(i, i + 1, shape.min_step) and self._exceeds(i + 1, i, shape.min_step):
@@ -113,8 +116,8 @@ class Unimodal(Unordered):
         return None
 
     def _exceeds(self, first: int, second: int, slack: float) -> bool:
-        share = min(self.problem.delta, CHECK_LEVEL) * share_of_each(self.problem, len(self.indices))
-        return bool(self.contest.test(int(first), np.array([second]), slack, -math.log(share)).cleared[0])
+        threshold = -np.log(self.budget.checks * self.each)
+        return bool(self.contrasts.test(int(first), np.array([second]), slack, threshold).cleared[0])
 
 
 def _running_best(values: Array) -> Array:

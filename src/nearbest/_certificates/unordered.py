@@ -1,73 +1,87 @@
-"""The certificate for options in no order: the pick must clear every other option, one pair at a time.
+"""The certificate for options in no order: the pick clears every other option, one pair at a time.
 
-Only the pair of the pick and the truly best option can make a certificate wrong, so the error is shared
-among the possible picks and not among the rivals. See docs/guarantee.md.
+Claims, and their shares of δ:
+
+- level (a tenth, if the tolerance is relative): a bound on the pick's own mean; see `allowance.py`.
+- rivals (the rest): no leader ever wrongly clears the truly best option, j.
+
+A pick that clears every rival at a shortfall s has cleared j, or is j, and so is within s of the best. Only j can
+make the certificate wrong, so the error is shared among the K − 1 possible picks and not among the rivals.
+The event involves neither the pick nor s, so it covers every gap that is ever reported.
 """
 
 import math
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
+from nearbest._certificates.allowance import LEVEL_FRACTION, Allowance, level_is_exact, needs_level
+from nearbest._certificates.budget import ErrorBudget, setting_weight
+from nearbest._certificates.protocol import Certificate, Claims
 from nearbest._data.tally import Tally
-from nearbest._evidence.contrasts import Contest, Test, make_contest
-from nearbest._evidence.levels import (
-    LEVEL_SHARE,
-    Yardstick,
-    is_exact,
-    mean_bounds,
-    needs_level,
-    share_of_each,
-    within_limits,
-)
+from nearbest._evidence.contrasts import Contrasts, Test
+from nearbest._evidence.designs import design
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
 from nearbest._result.assessment import Assessment, Estimate
 
-LOYALTY = 0.6  # standard errors by which a well-tried leader is preferred to a lucky newcomer
-CHECK_LEVEL = 0.01  # the most that a true assumption risks being refuted
+LOYALTY = 0.6  # standard errors by which a well-tried leader is preferred to a lucky newcomer; by simulation
 BEST_MEAN_BEATEN = "Some setting is better than the best_mean given. Correct it, or leave it out."
 BEST_MEAN_UNMET = "No setting is as good as the best_mean given. Correct it, or leave it out."
 
 
-def spendable(problem: Problem, tally: Tally) -> float:
-    """δ, or where failures exclude options and so change which is best, this field's share of it."""
-    gone = len(tally.excluded)
-    return problem.delta / ((gone + 1) * (gone + 2)) if problem.on_failure == "exclude" else problem.delta
+class Unordered(Certificate):
+    """What the tally proves about one pick: `leader`, an index into `contrasts.points`."""
 
-
-class Unordered:
-    """What the tally proves about one pick: `leader`, an index into `contest.points`."""
-
-    def __init__(self, problem: Problem, tally: Tally, contest: Contest, leader: int) -> None:
-        self.problem, self.tally, self.contest, self.leader = problem, tally, contest, leader
-        self.size = problem.space.size or 0
-        delta = spendable(problem, tally)
-        self.delta = delta * (1 - LEVEL_SHARE) if needs_level(problem) else delta
-        self.yardstick = Yardstick.from_stream(
-            problem,
-            contest.streams.take([leader]),
-            delta * LEVEL_SHARE * share_of_each(problem, len(contest.points)),
-        )
-        self.others = np.delete(np.arange(len(contest.points)), leader)
+    def __init__(self, contrasts: Contrasts, leader: int) -> None:
+        self.problem, self.tally, self.contrasts = contrasts.problem, contrasts.tally, contrasts
+        self.leader, self.others = leader, np.delete(np.arange(len(contrasts.points)), leader)
+        self.size = self.problem.space.size or 0
+        self.budget = ErrorBudget.divide(self.problem, self.fractions(), len(self.tally.excluded))
 
     @classmethod
-    def of(cls, problem: Problem, tally: Tally) -> "Unordered | None":
-        """The certificate for the current leader, or `None` before any outcome."""
+    def of(cls, problem: Problem, tally: Tally) -> Self | None:
         points = [point for point in tally.points() if point not in tally.excluded]
         if not points:
             return None
-        contest = make_contest(problem, tally, points, *cls.weight_and_field(problem, len(points)))
-        return cls(problem, tally, contest, int(np.argmax(contest.mean - LOYALTY * contest.error)))
+        contrasts = design(problem)(problem, tally, points, *cls.weight_and_crowd(problem, len(points)))
+        return cls(contrasts, int(np.argmax(contrasts.mean - LOYALTY * contrasts.error)))
 
     @classmethod
-    def weight_and_field(cls, problem: Problem, tried: int) -> tuple[float, int]:
+    def is_exact(cls, problem: Problem) -> bool:
+        return design(problem).is_exact(problem) and level_is_exact(problem)
+
+    @classmethod
+    def weight_and_crowd(cls, problem: Problem, tried: int) -> tuple[float, int]:
         rivals = max((problem.space.size or 1) - 1, 1)
         return 1 / rivals, rivals
 
+    def fractions(self) -> dict[str, float]:
+        return {"level": LEVEL_FRACTION * needs_level(self.problem), "rivals": 1}
+
     @property
-    def bar(self) -> float:
-        return -math.log(self.delta)
+    def each(self) -> float:
+        """One setting's weight in a claim that is made of all of them."""
+        return setting_weight(self.problem, len(self.contrasts.points))
+
+    @cached_property
+    def allowance(self) -> Allowance:
+        if not needs_level(self.problem):
+            return Allowance(self.problem)
+        level = self.contrasts.level(self.leader, self.budget.shares["level"] * self.each)
+        return Allowance.from_bounds(self.problem, *level, self.contrasts.streams.size[self.leader])
+
+    @property
+    def obstacle(self) -> str | None:
+        return self.allowance.obstacle
+
+    @property
+    def threshold(self) -> float:
+        return self.budget.threshold("rivals")
+
+    def claims(self) -> list[Claims]:
+        return [Claims(self.contrasts, self.leader, self.others, self.test, self.threshold, self.allowance.likely)]
 
     @property
     def rivals(self) -> Array:
@@ -77,32 +91,32 @@ class Unordered:
     @property
     def untried(self) -> int:
         """How many settings that the pick must clear have no outcomes."""
-        return self.size - len(self.contest.points) - len(self.tally.excluded)
+        return self.size - len(self.contrasts.points) - len(self.tally.excluded)
 
     def against(self, rivals: Array, shortfall: float) -> Test:
         """Test that none of `rivals` is the best setting and more than `shortfall` above the pick."""
-        return self.contest.test(self.leader, rivals, shortfall, self.bar, self.problem.peak)
+        return self.contrasts.test(self.leader, rivals, shortfall, self.threshold, self.problem.peak)
 
     @cached_property
     def test(self) -> Test:
         """The test of all `others` at the tolerance."""
-        return self.against(self.others, self.yardstick.allowed)
+        return self.against(self.others, self.allowance.allowed)
 
     @cached_property
     def certified(self) -> bool:
         needed = self.rivals - (self.rivals > self.leader)
-        return not self.untried and self.yardstick.usable and bool(self.test.cleared[needed].all())
+        return not self.untried and self.allowance.usable and bool(self.test.cleared[needed].all())
 
     @cached_property
     def refutation(self) -> str | None:
         """Why the data contradict what was declared, if they do."""
-        peak, contest = self.problem.peak, self.contest
+        peak, contrasts = self.problem.peak, self.contrasts
         if peak is None or self.problem.paired:
             return None
-        above = (contest.mean - peak) / contest.error
+        above = (contrasts.mean - peak) / contrasts.error
         if above.max() < 3 and (self.untried or above[[self.leader, *self.rivals]].max() > -3):
             return None
-        low, high = self._bounds(min(self.problem.delta, CHECK_LEVEL))
+        low, high = self._bounds(self.budget.checks)
         if low.max() > peak:
             return BEST_MEAN_BEATEN
         if not self.untried and high[[self.leader, *self.rivals]].max() < peak:
@@ -117,9 +131,9 @@ class Unordered:
         rivals = self._uncleared(self.rivals, 0.0)
         if not rivals.size:
             return 0.0
-        low, high = 0.0, self.yardstick.allowed
+        low, high = 0.0, self.allowance.allowed
         if not self.certified:
-            low, high = high, max(2 * high, float(np.ptp(self.contest.mean) + self.contest.error.max()))
+            low, high = high, max(2 * high, float(np.ptp(self.contrasts.mean) + self.contrasts.error.max()))
             for _ in range(12):
                 if not (left := self._uncleared(rivals, high)).size:
                     break
@@ -136,46 +150,46 @@ class Unordered:
                 break
         return high
 
-    def best_to_report(self) -> "Unordered":
+    def assess(self) -> Assessment:
+        return self._best_to_report().findings()
+
+    def _best_to_report(self) -> Self:
         """The setting with the highest mean, unless the leader's claim is clearly stronger."""
-        top = int(np.argmax(self.contest.mean))
+        top = int(np.argmax(self.contrasts.mean))
         if top == self.leader:
             return self
-        other = type(self)(self.problem, self.tally, self.contest, top)
+        other = type(self)(self.contrasts, top)
         if self.certified:
             return other if other.certified else self
         return self if self.shortfall < 0.8 * other.shortfall else other
 
-    def assess(self) -> Assessment:
-        contest = self.contest
-        low, high = self._bounds(self.problem.delta)
-        # In blocks a setting's mean is measured from the most tried one's. Its bounds stretch to follow.
-        moved = contest.mean - contest.streams.mean
-        low, high = within_limits(self.problem, low + np.minimum(moved, 0), high + np.maximum(moved, 0))
-        columns = (contest.streams.size.astype(int), contest.mean, low, high)
-        table = list(map(Estimate, contest.points, *(column.tolist() for column in columns)))
+    def findings(self) -> Assessment:
+        """The assessment of this very pick."""
+        contrasts = self.contrasts
+        low, high = self._bounds(self.budget.intervals)
+        columns = (contrasts.streams.size.astype(int), contrasts.mean, low, high)
+        table = list(map(Estimate, contrasts.points, *(column.tolist() for column in columns)))
         return Assessment(
-            pick=contest.points[self.leader],
+            pick=contrasts.points[self.leader],
             estimate=table[self.leader].mean,
             interval=(table[self.leader].low, table[self.leader].high),
             certified=self.certified,
-            gap=self.yardstick.express(self.shortfall),
-            exact=is_exact(self.problem),
+            gap=self.allowance.express(self.shortfall),
+            exact=self.is_exact(self.problem),
             contenders=self._contenders(),
             table=table,
         )
 
     def _contenders(self) -> list[Point]:
         still_in = sorted([self.leader, *self._uncleared(self.rivals, 0.0).tolist()])
-        return [self.contest.points[i] for i in still_in] + self._untried_points()
+        return [self.contrasts.points[i] for i in still_in] + self._untried_points()
 
     def _untried_points(self) -> list[Point]:
-        known = {*self.contest.points, *self.tally.excluded}
+        known = {*self.contrasts.points, *self.tally.excluded}
         return [point for point in range(self.size) if point not in known] if self.untried else []
 
     def _uncleared(self, rivals: Array, shortfall: float) -> Array:
         return np.asarray(rivals[~self.against(rivals, shortfall).cleared])
 
     def _bounds(self, error: float) -> tuple[Array, Array]:
-        each = share_of_each(self.problem, len(self.contest.points))
-        return mean_bounds(self.problem, self.contest.streams, error * each / 2)
+        return self.contrasts.bounds(error * self.each / 2)

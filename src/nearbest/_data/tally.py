@@ -2,16 +2,19 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from nearbest._data.moments import DIFFERING, Moments, Part, Shift, Stream
+from nearbest._problem.assumptions import Curved
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
 
 __all__ = ["DIFFERING", "Moments", "Snapshot", "Tally"]
+
+T = TypeVar("T")
 
 FIRST_SNAPSHOT = 100
 SNAPSHOT_GROWTH = 1.25
@@ -35,7 +38,9 @@ class Period(NamedTuple):
 class Tally:
     """The moments of each point's outcomes and, for paired trials, the blocks themselves."""
 
-    def __init__(self, keep_values: bool = False) -> None:
+    def __init__(self, keep_values: bool = False, live: bool = False) -> None:
+        self.live = live  # whether outcomes come in the order in which they were asked for
+        self._cache: dict[object, Any] = {}
         self.trials = 0
         self.excluded: set[Point] = set()
         self.censored: set[Point] = set()  # a run of each was cut short, so its mean is flattered
@@ -51,8 +56,18 @@ class Tally:
         self._shifts: list[Shift] = []
 
     @classmethod
-    def for_problem(cls, problem: Problem) -> "Tally":
-        return cls(keep_values=problem.quantile is not None or problem.items is not None)
+    def for_problem(cls, problem: Problem, live: bool = True) -> "Tally":
+        """A log is not `live`: the order of its rows must not change its answer."""
+        tally = cls(problem.quantile is not None or problem.items is not None, live)
+        if live and isinstance(problem.shape, Curved) and not (problem.paired or problem.outcome_range):
+            tally._next_snapshot = FIRST_SNAPSHOT
+        return tally
+
+    def cached(self, make: Callable[[Problem, "Tally"], T], problem: Problem) -> T:
+        """The one `make(problem, self)`, for work that can be carried on as the tally grows."""
+        if make not in self._cache:
+            self._cache[make] = make(problem, self)
+        return cast("T", self._cache[make])
 
     def metric(self, name: str) -> "Tally":
         """The outcomes of a named metric, with no sign applied."""
@@ -72,13 +87,6 @@ class Tally:
     def version(self) -> tuple[int, int]:
         """Changes whenever the contents do."""
         return self.trials, len(self.excluded)
-
-    def keep_history(self) -> None:
-        """Take snapshots from now on, each before the outcomes of another point once the trials have grown.
-
-        When they fall does not depend on how the outcomes were grouped, so a replay takes the same ones.
-        """
-        self._next_snapshot = FIRST_SNAPSHOT
 
     def snapshot(self) -> Snapshot:
         points = self.points()
@@ -178,6 +186,7 @@ class Tally:
         return (math.cbrt(ratio) - 1 + spread) / math.sqrt(spread)
 
     def _stream(self, point: Point) -> Stream:
+        """Snapshots fall between two points' outcomes, so they do not depend on how those were grouped."""
         if point != self._last_point and self.trials >= self._next_snapshot:
             self.history.append(self.snapshot())
             self._next_snapshot = self.trials * SNAPSHOT_GROWTH

@@ -29,36 +29,36 @@ class Side(NamedTuple):
 
 class Split(NamedTuple):
     least: Array  # the smallest sum seen
-    proved: Array  # whether every sum is certainly at the bar or beyond
+    proved: Array  # whether every sum is certainly at the threshold or beyond
 
 
-def split(leader: Side, rival: Side, distance: Array, bar: float, convex: bool) -> Split:
+def split(leader: Side, rival: Side, distance: Array, threshold: float, convex: bool) -> Split:
     """Among many rivals most are plainly cleared or plainly not. Only the others need a search."""
     search = _convex_split if convex else _monotone_split
     if len(distance) < _MANY or not convex:
-        return search(leader, rival, distance, bar)
+        return search(leader, rival, distance, threshold)
     everyone = np.arange(len(distance))
     # One share of the distance gives a sum that the least cannot exceed.
     t = distance * leader.error**2 / (leader.error**2 + rival.error**2)
     least = (leader.evidence(everyone, t[:, None]) + rival.evidence(everyone, (distance - t)[:, None]))[:, 0]
     least = np.minimum(least, leader.floor + rival.evidence(everyone, distance[:, None])[:, 0] + 1)
     # On a ladder of shares, each step is worth the leader's evidence at its foot and the rival's at its head.
-    hopeful, proved = np.flatnonzero(least >= bar), np.zeros(len(distance), dtype=bool)
+    hopeful, proved = np.flatnonzero(least >= threshold), np.zeros(len(distance), dtype=bool)
     ladder = leader.error * _LADDER[None]
     feet = np.append(leader.floor, leader.evidence(everyone[:1], ladder)[0])
     heads = rival.evidence(hopeful, distance[hopeful, None] - ladder)
-    proved[hopeful] = np.minimum((feet[:-1] + heads).min(axis=1), feet[-1] + rival.floor) >= bar
+    proved[hopeful] = np.minimum((feet[:-1] + heads).min(axis=1), feet[-1] + rival.floor) >= threshold
     rest = hopeful[~proved[hopeful]]
     if rest.size:
         some = Side(
             lambda pairs, distances: rival.evidence(rest[pairs], distances), rival.floor, rival.error[rest]
         )
-        least[rest], proved[rest] = search(leader, some, distance[rest], bar)
+        least[rest], proved[rest] = search(leader, some, distance[rest], threshold)
     return Split(least, proved)
 
 
-def _convex_split(leader: Side, rival: Side, distance: Array, bar: float) -> Split:
-    """For convex evidence: zoom in on the minimum until the side of the bar on which it lies is certain."""
+def _convex_split(leader: Side, rival: Side, distance: Array, threshold: float) -> Split:
+    """For convex evidence: zoom in on the minimum until the side of the threshold on which it lies is certain."""
     least, proved = np.empty(len(distance)), np.zeros(len(distance), dtype=bool)
     pairs = np.arange(len(distance))
     start, stop = np.minimum(distance, 0) - 2 * leader.error, np.maximum(distance, 0) + 2 * rival.error
@@ -76,8 +76,8 @@ def _convex_split(leader: Side, rival: Side, distance: Array, bar: float) -> Spl
         middle = np.clip(best, 1, len(_COARSE) - 2)
         # Between its neighbours a convex function lies above the chords that run through the middle point.
         lower = 2 * total[rows, middle] - np.maximum(total[rows, middle - 1], total[rows, middle + 1])
-        proved[pairs] = np.minimum(lower, least[pairs]) >= bar
-        again = ~proved[pairs] & ((least[pairs] >= bar) | (zoom == 0))
+        proved[pairs] = np.minimum(lower, least[pairs]) >= threshold
+        again = ~proved[pairs] & ((least[pairs] >= threshold) | (zoom == 0))
         if not again.any():
             break
         start, stop = t[rows, middle - 1][again], t[rows, middle + 1][again]
@@ -85,7 +85,7 @@ def _convex_split(leader: Side, rival: Side, distance: Array, bar: float) -> Spl
     return Split(least, proved)
 
 
-def _monotone_split(leader: Side, rival: Side, distance: Array, bar: float) -> Split:
+def _monotone_split(leader: Side, rival: Side, distance: Array, threshold: float) -> Split:
     """For evidence that is only monotone, and at its floor where the distance is not positive."""
 
     def sides(pairs: Array, grid: Array) -> tuple[Array, Array]:
@@ -95,8 +95,8 @@ def _monotone_split(leader: Side, rival: Side, distance: Array, bar: float) -> S
     least = np.add(*sides(np.arange(len(distance)), _COARSE)).min(axis=1)
     proved = np.zeros(len(distance), dtype=bool)
     for grid in (_COARSE, _FINE):
-        pairs = np.flatnonzero((least >= bar) & ~proved)
+        pairs = np.flatnonzero((least >= threshold) & ~proved)
         first, second = sides(pairs, grid)
         lower = (first[:, :-1] + second[:, 1:]).min(axis=1)
-        proved[pairs] = lower >= bar
+        proved[pairs] = lower >= threshold
     return Split(least, proved)

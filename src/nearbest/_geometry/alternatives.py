@@ -27,7 +27,7 @@ class Claim(NamedTuple):
         return float(self.offsets[~self.rows.any(axis=1)].min(initial=np.inf))
 
 
-class Rivals(NamedTuple):
+class Alternatives(NamedTuple):
     """Each field has an entry, or a row, for each claim.
 
     Every concave f that meets the claim has weights·(f − mean) + at_data ≥ stake·s.
@@ -71,7 +71,7 @@ class Solver:
         self._columns, self._norms = _columns(shape.rows @ self._root, self._slack)
         self._target = np.append(np.zeros(len(mean)), 1)
 
-    def solve(self, claims: Sequence[Claim], levels: Array | float) -> Rivals:
+    def solve(self, claims: Sequence[Claim], levels: Array | float) -> Alternatives:
         """Test each claim at its level of s."""
         rows = np.concatenate([claim.rows for claim in claims])
         value = rows @ self.mean + np.concatenate([claim.offsets for claim in claims])
@@ -90,9 +90,9 @@ class Solver:
         at_data = base @ self._slack + own @ value
         pushed, needed = weights @ self.metric, np.maximum(stake * levels - at_data, 0)
         step = needed / np.maximum((pushed * weights).sum(axis=1), 1e-18 * needed**2 + 1e-300)
-        return Rivals(weights, at_data, stake, step * needed / 2, pushed * step[:, None])
+        return Alternatives(weights, at_data, stake, step * needed / 2, pushed * step[:, None])
 
-    def project(self) -> Rivals:
+    def project(self) -> Alternatives:
         """The concave curve closest to the data."""
         return self.solve([no_claim(len(self.mean))], 0.0)
 

@@ -1,14 +1,28 @@
 """The stretches of a knob where the peak could lie, and what a peak there implies at the sites."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from nearbest._evidence.curves.sites import Sites
 from nearbest._geometry.alternatives import Claim
 from nearbest._problem.spaces import Array, Options, Space
 
 _SPARSE = 8  # with no more settings than this between two sites, the sites are cells of their own
+
+
+class Sites(Protocol):
+    """Tried settings, or bins of them that reach from `first` to `last`, at rising places."""
+
+    @property
+    def points(self) -> Array: ...
+    @property
+    def place(self) -> Array: ...
+    @property
+    def first(self) -> Array: ...
+    @property
+    def last(self) -> Array: ...
+    @property
+    def binned(self) -> bool: ...
 
 
 class Cell(NamedTuple):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from nearbest._data.tally import DIFFERING
-from nearbest._evidence.estimated import Caution
+from nearbest._evidence.caution import Caution
 from nearbest._logs.log import Log
 from nearbest._logs.scope import Scope
 from nearbest._problem.assumptions import Curved

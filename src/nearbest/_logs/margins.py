@@ -13,7 +13,7 @@ from scipy.special import betaincinv, log_ndtr, ndtr, ndtri, stdtrit
 
 from nearbest._data.blocks import differences, indexed_blocks
 from nearbest._data.tally import Moments, Tally
-from nearbest._evidence.estimated import fewest_if_normal
+from nearbest._evidence.caution import fewest_if_normal
 from nearbest._evidence.models import oriented_limits
 from nearbest._problem.assumptions import Normal, SubGaussian
 from nearbest._problem.problem import Problem

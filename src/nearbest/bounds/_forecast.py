@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nearbest._evidence.estimated import Caution
+from nearbest._evidence.caution import Caution
 from nearbest._problem.assumptions import Bounded, Curved, Normal, SubGaussian
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array

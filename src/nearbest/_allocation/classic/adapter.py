@@ -55,6 +55,12 @@ class Classic:
         wanted = ((point, count - pending.get(point, 0)) for point, count in self._owed.items())
         return [Order((point,), count) for point, count in wanted if count > 0]
 
+    def leader(self) -> tuple[Point, float] | None:
+        return None
+
+    def split(self) -> dict[Point, float]:
+        return {}
+
     def finished(self) -> bool:
         return self._pick is not None
 

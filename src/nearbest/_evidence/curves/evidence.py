@@ -38,21 +38,21 @@ class CurveEvidence:
         """The matrix behind a member's q."""
         return np.asarray(self.covariance + self.roughness[member[0]] / self.amplitudes[member[1]] ** 2)
 
-    def strongest(self, weights: Array, bar: float) -> tuple[int, int]:
+    def strongest(self, weights: Array, threshold: float) -> tuple[int, int]:
         """The member that suits some rows of weights best."""
-        squared = np.log(self._spreads(weights) * np.maximum(bar + self.penalty, 1e-3) + 1e-300).sum(axis=0)
+        squared = np.log(self._spreads(weights) * np.maximum(threshold + self.penalty, 1e-3) + 1e-300).sum(axis=0)
         kernel, amplitude = np.unravel_index(np.argmin(squared), squared.shape)
         return int(kernel), int(amplitude)
 
-    def radius(self, weights: Array, bar: float) -> Array:
-        """For each row y, a bound on y·(f − mean) over the curves f whose log evidence is below `bar`."""
+    def radius(self, weights: Array, threshold: float) -> Array:
+        """For each row y, a bound on y·(f − mean) over the curves f whose log evidence is below `threshold`."""
         spreads = np.maximum(self._spreads(weights).reshape(len(weights), -1), 1e-300)
-        penalty = np.maximum(self.penalty.ravel(), 1e-3 - bar)  # a larger penalty only weakens the evidence
-        half_square = (spreads * (bar + penalty)).min(axis=1, keepdims=True)
+        penalty = np.maximum(self.penalty.ravel(), 1e-3 - threshold)  # a larger penalty only weakens the evidence
+        half_square = (spreads * (threshold + penalty)).min(axis=1, keepdims=True)
         # The whole mixture does better than its best member. Its logarithm is convex and rising in r²,
         # so Newton's steps from above stay above the root.
         for _ in range(2 if penalty.size > 1 else 0):
-            terms = np.exp(half_square / spreads - penalty - bar)
+            terms = np.exp(half_square / spreads - penalty - threshold)
             total = terms.sum(axis=1, keepdims=True)
             slope = (terms * (half_square / spreads)).sum(axis=1, keepdims=True)
             half_square *= 1 - np.log(total) * total / slope
@@ -94,8 +94,8 @@ class BoundedCurveEvidence(CurveEvidence):
     kernels: Kernels
     log_weights: Array
 
-    def radius(self, weights: Array, bar: float) -> Array:
-        kernel, amplitude = member = self.strongest(weights, bar)
+    def radius(self, weights: Array, threshold: float) -> Array:
+        kernel, amplitude = member = self.strongest(weights, threshold)
         size, metric = self.sites.streams.size, self.metric(member)
         prior = np.linalg.inv(self.kernels.correlation[kernel]) / self.amplitudes[amplitude] ** 2
         posterior = np.linalg.inv(prior + size**2 * self.covariance / self.width**2)
@@ -106,7 +106,7 @@ class BoundedCurveEvidence(CurveEvidence):
         pushed = weights @ metric
         quadratic = np.maximum((pushed * weights).sum(axis=1, keepdims=True), 1e-300)
         stakes = np.array([0.5, 0.75, 1, 1.3])[:, None, None] * np.sqrt(
-            2 * (bar + self.penalty[member]) / quadratic
+            2 * (threshold + self.penalty[member]) / quadratic
         )
         # The gain is convex in the curve. Bets are chosen so that its tangent at `rival` runs along y.
         rival = np.clip(self.share + stakes * pushed / self.width, 0, 1)
@@ -126,5 +126,5 @@ class BoundedCurveEvidence(CurveEvidence):
         worth = gain @ size - ((bets @ prior) * bets).sum(axis=2) / 2 - price
         certain = (weights * self.width * ((weights > 0) - self.share)).sum(axis=1)  # no mean passes a limit
         return np.asarray(
-            np.minimum(np.where(possible, (bar - worth) / stakes[..., 0], np.inf).min(axis=0), certain)
+            np.minimum(np.where(possible, (threshold - worth) / stakes[..., 0], np.inf).min(axis=0), certain)
         )

@@ -8,7 +8,7 @@ import numpy as np
 from nearbest._data.tally import Tally
 from nearbest._evidence.curves.paired import blocked_curve
 from nearbest._evidence.curves.sites import Sites, gather, site_noise
-from nearbest._evidence.models import tolerance_scale
+from nearbest._evidence.noise.model import tolerance_scale
 from nearbest._geometry.alternatives import Solver, concavity
 from nearbest._geometry.cells import Cell
 from nearbest._geometry.smoothing import smooth
@@ -16,13 +16,13 @@ from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Space
 
 RESOLUTION = 4.0  # in standard errors of all the trials pooled
-DEPTH = 6.0  # the hilltop reaches this many resolutions down
+DEPTH = 6.0  # the summit reaches this many resolutions down
 CORNERS = 0.25  # the weight of the concave fit against the spline
 SOFTNESS = 0.2  # in tolerances: heights this close count as level when the pick is chosen
 
 
 @dataclass(frozen=True)
-class Outline:
+class CurveFit:
     """`mean` is the data, with its `errors`, and `rough` the closest concave curve.
 
     `variance` is that of one trial at each site. Means are measured from `origin`, to keep their precision.
@@ -38,7 +38,7 @@ class Outline:
     tolerance: float
 
     @classmethod
-    def of(cls, problem: Problem, tally: Tally) -> "Outline":
+    def of(cls, problem: Problem, tally: Tally) -> "CurveFit":
         sites = gather(problem, tally)
         if not problem.paired:
             return cls.independent(problem, sites)
@@ -48,7 +48,7 @@ class Outline:
         return cls._fitted(problem, sites, mean, covariance, np.full(len(mean), typical))
 
     @classmethod
-    def independent(cls, problem: Problem, sites: Sites) -> "Outline":
+    def independent(cls, problem: Problem, sites: Sites) -> "CurveFit":
         variance = site_noise(problem, sites)
         return cls._fitted(
             problem, sites, sites.streams.mean, np.diag(variance / sites.streams.size), variance
@@ -57,7 +57,7 @@ class Outline:
     @classmethod
     def _fitted(
         cls, problem: Problem, sites: Sites, mean: Array, covariance: Array, variance: Array
-    ) -> "Outline":
+    ) -> "CurveFit":
         origin = float(mean[np.argmax(sites.streams.size)])
         closest = Solver(mean - origin, concavity(sites.place, None), covariance).project()
         rough, tolerance = mean - origin + closest.shift[0], tolerance_scale(problem, sites.streams)
@@ -80,7 +80,7 @@ class Outline:
 
     @cached_property
     def top(self) -> slice:
-        """The sites on the hilltop."""
+        """The sites on the summit."""
         depth = DEPTH * max(self.tolerance, RESOLUTION * self.error)
         high = np.flatnonzero(self.rough >= self.rough.max() - depth)
         return slice(int(high[0]), int(high[-1]) + 1)
@@ -103,7 +103,7 @@ class Outline:
 
     @cached_property
     def leader(self) -> int:
-        """The site nearest the middle of the hilltop, where a certificate is cheapest."""
+        """The site nearest the middle of the summit, where a certificate is cheapest."""
         place, fit = self.sites.place, self.fit
         if len(place) < 3:
             return int(np.argmax(fit))

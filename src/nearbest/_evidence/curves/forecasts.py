@@ -10,7 +10,7 @@ import numpy as np
 
 from nearbest._data.tally import Snapshot, Tally
 from nearbest._evidence.curves.evidence import CurveEvidence
-from nearbest._evidence.curves.fit import Outline, top_step
+from nearbest._evidence.curves.fit import CurveFit, top_step
 from nearbest._evidence.curves.sites import Sites, make_sites
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
@@ -30,7 +30,6 @@ class Forecaster:
         self._stretches = 0
         self._mean, self._trust = np.zeros((2, 0))
         self._settled: dict[Point, Array] = {}  # origin, curvature, pull and level, up to the last snapshot
-        tally.keep_history()
 
     def evidence(self, sites: Sites, variance: Array) -> CurveEvidence | None:
         """The evidence at those of `sites` that have been bet on, for noise of the given variance."""
@@ -65,9 +64,9 @@ class Forecaster:
 
 def _forecast(problem: Problem, past: Snapshot) -> tuple[Array, Array]:
     """Each tried setting's mean, and the trust that maximizes the expected evidence against a close rival."""
-    outline = Outline.independent(problem, make_sites(problem, past))
-    fit, doubt = outline.smoothed
+    curve = CurveFit.independent(problem, make_sites(problem, past))
+    fit, doubt = curve.smoothed
     # With a tiny tolerance or none, the rivals that matter are those just out of the data's reach.
-    needed = outline.tolerance + top_step(problem.space, outline.sites.points, fit)
-    squared = max(needed**2, 2 * outline.error**2)
-    return outline.origin + fit, np.clip(squared / (squared + DOUBT * doubt), LEAST_TRUST, MOST_TRUST)
+    needed = curve.tolerance + top_step(problem.space, curve.sites.points, fit)
+    squared = max(needed**2, 2 * curve.error**2)
+    return curve.origin + fit, np.clip(squared / (squared + DOUBT * doubt), LEAST_TRUST, MOST_TRUST)

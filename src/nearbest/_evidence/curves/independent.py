@@ -6,7 +6,7 @@ from nearbest._evidence.bets import ANY_SIZE, Bets, in_deviations
 from nearbest._evidence.curves.evidence import BoundedCurveEvidence, CurveEvidence, mix
 from nearbest._evidence.curves.kernels import likely_kernels
 from nearbest._evidence.curves.sites import Sites
-from nearbest._evidence.models import fixed_distance, oriented_limits, tolerance_scale
+from nearbest._evidence.noise.model import fixed_distance, oriented_range, tolerance_scale
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array
 
@@ -29,7 +29,7 @@ def gaussian_sizes(problem: Problem, sites: Sites, variance: Array) -> tuple[Arr
 def independent_curve(problem: Problem, sites: Sites, variance: Array) -> CurveEvidence:
     mean, of_mean = sites.streams.mean, variance / sites.streams.size
     covariance, root = np.diag(of_mean), np.diag(of_mean**-0.5)
-    kernels, limits = likely_kernels(sites, problem.space.span), oriented_limits(problem)
+    kernels, limits = likely_kernels(sites, problem.space.span), oriented_range(problem)
     if limits is None:
         unit, sizes = gaussian_sizes(problem, sites, variance)
         return CurveEvidence(sites, mean, covariance, *mix(covariance, root, unit, kernels, sizes))

@@ -1,7 +1,7 @@
 """The mixture of bets on a whole curve: Gaussian processes of several lengths and sizes, fixed in advance.
 
 A bet is a guess at how the true curve differs from a proposed one. It is about as large as the tolerance
-and as wide as the hilltop, whatever the curve itself looks like, so nothing is paid for learning the curve.
+and as wide as the summit, whatever the curve itself looks like, so nothing is paid for learning the curve.
 """
 
 from typing import NamedTuple

@@ -5,7 +5,7 @@ from scipy.sparse.csgraph import connected_components
 
 from nearbest._data.blocks import differences, indexed_blocks
 from nearbest._data.tally import Tally
-from nearbest._evidence import estimated
+from nearbest._evidence import caution
 from nearbest._evidence.curves.evidence import CurveEvidence, mix
 from nearbest._evidence.curves.independent import gaussian_sizes
 from nearbest._evidence.curves.kernels import likely_kernels
@@ -59,7 +59,7 @@ def blocked_evidence(problem: Problem, tally: Tally, sites: Sites) -> CurveEvide
 def _fewest(problem: Problem, tally: Tally, sites: Sites) -> Array:
     anchor = int(np.argmax(sites.streams.size))
     apart = differences(indexed_blocks(tally, sites.points.tolist()), anchor, len(sites.place))
-    fewest = estimated.fewest_on_curve(problem, apart)
+    fewest = caution.fewest_on_curve(problem, apart)
     fewest[anchor] = fewest.min()
     return fewest
 
@@ -117,8 +117,8 @@ def _estimated(problem: Problem, sites: Sites, groups: Groups, cautious: bool) -
         scatter += pulls.T @ pulls
     factor = np.ones(count)
     if cautious:
-        excess = estimated.excess(differences(groups, int(np.argmax(size)), count))
-        factor = estimated.curve_inflation(problem, size, np.where(excess > 0, excess, np.median(excess)))
+        excess = caution.excess(differences(groups, int(np.argmax(size)), count))
+        factor = caution.curve_inflation(problem, size, np.where(excess > 0, excess, np.median(excess)))
     # All sites get the least inflation. Those with fewer blocks get the rest as further noise of their own.
     extra = np.sqrt(factor - factor.min())
     covariance = scatter * (factor.min() + np.outer(extra, extra))

@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 
 from nearbest._data.blocks import differences
 from nearbest._data.tally import Tally
-from nearbest._evidence import estimated
+from nearbest._evidence import caution
 from nearbest._evidence.curves.evidence import CurveEvidence
 from nearbest._evidence.curves.fit import top_step
 from nearbest._evidence.curves.paired import CONDITION, anchored
@@ -123,7 +123,7 @@ def _term(problem: Problem, past: Blocks, points: tuple[Point, ...], outcomes: A
     guess, doubt = design @ fit, np.diag(spread).mean() / count
     needed = tolerance + top_step(problem.space, np.array(kept), fit)
     trust = np.clip(1 / (1 + DOUBT * doubt / max(needed**2, doubt / 4)), LEAST_TRUST, MOST_TRUST)
-    precision = np.linalg.inv(covariance) / estimated.curve_inflation(problem, np.array(count), excess)
+    precision = np.linalg.inv(covariance) / caution.curve_inflation(problem, np.array(count), excess)
     seen = np.diff(outcomes[:, [points.index(point) for point in kept]])
     mean, weighed = seen.mean(axis=0), len(seen) * trust * precision
     return Term(
@@ -146,7 +146,7 @@ def _precedent(
     )
     sizes = np.array([len(past[members]) for members in patterns], dtype=int)
     order = np.argsort(-(sizes @ held), kind="stable").tolist()
-    least = estimated.NORMAL_LEAST if problem.noise else estimated.Caution.of(problem, 2).least
+    least = caution.NORMAL_LEAST if problem.noise else caution.Caution.of(problem, 2).least
     chosen: list[int] = []
     usable = np.ones(len(patterns), dtype=bool)
     for index in order:
@@ -167,7 +167,7 @@ def _precedent(
     )
     apart = differences([(np.arange(len(kept)), earlier)], 0, len(kept)).take(slice(1, None))
     return (
-        (kept, earlier, float(estimated.excess(apart).mean()))
-        if len(earlier) >= estimated.fewest_on_curve(problem, apart).max()
+        (kept, earlier, float(caution.excess(apart).mean()))
+        if len(earlier) >= caution.fewest_on_curve(problem, apart).max()
         else None
     )

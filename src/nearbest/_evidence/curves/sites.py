@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nearbest._data.tally import DIFFERING, Moments, Snapshot, Tally
-from nearbest._evidence import estimated
-from nearbest._evidence.models import oriented_limits, tolerance_scale
+from nearbest._evidence import caution
+from nearbest._evidence.noise.model import oriented_range, tolerance_scale
 from nearbest._problem.assumptions import Normal
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array
@@ -71,7 +71,7 @@ def _binned(problem: Problem, sites: Sites) -> Sites:
     away = streams.mean - mean[member]
     own = streams.kurtosis * streams.scatter**2 / streams.size
     fourths = np.bincount(member, own + away**2 * (6 * streams.scatter + streams.size * away**2))
-    kurtosis = size * fourths / np.maximum(scatter**2, estimated.TINY)
+    kurtosis = size * fourths / np.maximum(scatter**2, caution.TINY)
     extremes = np.minimum.reduceat(streams.least, starts), np.maximum.reduceat(streams.most, starts)
     pooled = Moments(size, mean, scatter, np.full(len(size), np.nan), kurtosis, *extremes, tied)
     return Sites(points, place, first, last, (bins + 0.5) * width, pooled)
@@ -87,7 +87,7 @@ def site_noise(problem: Problem, sites: Sites) -> Array:
 
     An estimate borrows from the site's neighbours, unless the site is plainly noisier than they are.
     """
-    streams, limits = sites.streams, oriented_limits(problem)
+    streams, limits = sites.streams, oriented_range(problem)
     if limits is not None:
         return _bernoulli_variance(streams, *limits)
     if problem.sigma is not None:
@@ -120,14 +120,14 @@ def believed_noise(problem: Problem, sites: Sites, variance: Array) -> tuple[Sit
     streams, weights = sites.streams, nearby(len(variance))
     if isinstance(problem.noise, Normal):
         scatter, support = (weights @ part for part in _scatter(sites))
-        variance = variance * estimated.curve_inflation(problem, support, 0)
-        believed = support >= estimated.fewest_if_normal(scatter - (1e-14 * np.abs(streams.mean).max()) ** 2)
+        variance = variance * caution.curve_inflation(problem, support, 0)
+        believed = support >= caution.fewest_if_normal(scatter - (1e-14 * np.abs(streams.mean).max()) ** 2)
     else:
         support = weights @ streams.size
         varied = weights @ np.where(streams.tied, (streams.scatter > 0) | (streams.size == 1), streams.size)
-        excess = weights @ (streams.size * estimated.excess(streams)) / support
-        variance = variance * estimated.curve_inflation(problem, support, excess)
-        believed = support >= estimated.Caution.of(problem, 2).fewest(varied < DIFFERING)
+        excess = weights @ (streams.size * caution.excess(streams)) / support
+        variance = variance * caution.curve_inflation(problem, support, excess)
+        believed = support >= caution.Caution.of(problem, 2).fewest(varied < DIFFERING)
     return sites.take(believed), variance[believed]
 
 

@@ -1,4 +1,4 @@
-"""The default noise: a variance estimated from the data and inflated. Tuned by simulation, not proved.
+"""How far an estimated variance is believed. Tuned by simulation, not proved.
 
 With n values of sample variance s², the variance is taken to be
 
@@ -66,11 +66,16 @@ class Caution:
 
     def size_worth(self, wanted: Array, tail: Array | float) -> Array:
         """The count that is worth `wanted` values of known variance, by Newton's method on logarithms."""
+        if not self.tail:
+            return wanted
         size = np.maximum(wanted + np.cbrt(wanted * (self.unseen**2 + (self.tail * tail) ** 2)), 1)
         for _ in range(4):
             inflation = self.inflation(size, tail)
             size = np.maximum(size * (wanted * inflation / size) ** (1 / (3 - 2 / inflation)), 1)
         return np.asarray(size)
+
+
+NO_CAUTION = Caution(0, 0, 1, 1)  # for declared noise
 
 
 def excess(streams: Moments, side: int = 0) -> Array:

@@ -1,0 +1,33 @@
+"""The one place where the question is chosen: a certificate, and the allocator that feeds it."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from nearbest._allocation.concave import ConcaveAllocator
+from nearbest._allocation.pairwise import UnorderedAllocator
+from nearbest._allocation.protocol import Allocator
+from nearbest._allocation.unimodal import UnimodalAllocator
+from nearbest._certificates.concave import Concave
+from nearbest._certificates.protocol import Certificate
+from nearbest._certificates.unimodal import Unimodal
+from nearbest._certificates.unordered import Unordered
+from nearbest._problem.assumptions import Curved
+from nearbest._problem.problem import Problem
+
+
+class Question(NamedTuple):
+    applies: Callable[[Problem], bool]
+    certificate: type[Certificate]
+    allocator: type[Allocator[Any]]
+
+
+# The first that applies is asked.
+QUESTIONS = [
+    Question(lambda problem: isinstance(problem.shape, Curved), Concave, ConcaveAllocator),
+    Question(lambda problem: problem.shape is not None, Unimodal, UnimodalAllocator),
+    Question(lambda problem: True, Unordered, UnorderedAllocator),
+]
+
+
+def question_of(problem: Problem) -> Question:
+    return next(question for question in QUESTIONS if question.applies(problem))

@@ -1,0 +1,190 @@
+"""What one confidence set for a concave curve proves about one pick.
+
+Cells cover the space. A peak in a cell, s above the pick, implies conditions that are linear in the curve and in s
+(`_geometry/cells.py`). Any nonnegative combination of them reads y·f ≥ c + us, and the set bounds y·f, and so s.
+Least squares proposes the combination, and nothing else of the solver is trusted.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from nearbest._data.tally import Tally
+from nearbest._evidence.curves.evidence import CurveEvidence
+from nearbest._evidence.curves.fit import CurveFit
+from nearbest._certificates.allowance import Allowance, needs_level
+from nearbest._certificates.budget import ErrorBudget, setting_weight
+from nearbest._evidence.noise.choice import noise_model
+from nearbest._geometry.alternatives import Claim, Alternatives, Solver, concavity, no_claim
+from nearbest._geometry.cells import Cell, ceilings, chord, cover, peak_claim
+from nearbest._problem.problem import Problem
+from nearbest._problem.spaces import Array, Point
+
+WORTH_SPLITTING = 1.6  # a cell is split in two once every bound is within this many tolerances
+
+
+class ConcaveSet:
+    """What `evidence` proves about one pick, wrongly with probability at most exp(−threshold)."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        tally: Tally,
+        curve: CurveFit,
+        evidence: CurveEvidence,
+        budget: ErrorBudget,
+        threshold: float,
+        pick: Point,
+    ) -> None:
+        self.problem, self.tally, self.curve = problem, tally, curve
+        self.evidence, self.budget, self.threshold = evidence, budget, threshold
+        self.sites, self.origin = evidence.sites, curve.origin
+        self.mean = evidence.mean - self.origin
+        self.pick = self._within_the_sites(pick)
+        self.place = float(problem.space.places(self.pick))
+        floor = chord(self.sites, float(np.clip(self.place, self.sites.place[0], self.sites.place[-1])))
+        assert floor is not None
+        self.floor: Array = floor  # weights on the sites that sum to at most the pick's mean
+
+    def _within_the_sites(self, pick: Point) -> Point:
+        """Beyond the outermost sites, concavity puts no floor under a mean."""
+        space, place = self.problem.space, self.sites.place
+        where = float(space.places(pick))
+        if place[0] <= where <= place[-1]:
+            return pick
+        outermost: Point = self.sites.points[0 if where < place[0] else -1].item()
+        where = float(space.places(outermost))  # for a bin on a list, this may still lie just outside
+        return outermost if space.size is None else outermost + int(where < place[0]) - int(where > place[-1])
+
+    def claim(self, cell: Cell) -> Claim:
+        problem = self.problem
+        peak = None if problem.peak is None or problem.paired else problem.peak - self.origin
+        return peak_claim(self.sites, cell, self.floor, problem.lipschitz, peak)
+
+    def mean_claims(self, where: float) -> list[Claim]:
+        """That the mean at a place is at most −s, and that it is at least s."""
+        row = chord(self.sites, where)
+        below = no_claim(len(self.mean)) if row is None else Claim(-row[None], np.zeros(1))
+        return [below, ceilings(self.sites, Cell(where, where), self.problem.lipschitz)]
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        # Under shared seeds the curve's errors understate how far away a peak could still be.
+        focus = Cell(0, self.problem.space.span) if self.problem.paired else self.curve.focus
+        return cover(self.problem.space, self.sites, focus)
+
+    @cached_property
+    def _flanks(self) -> list[Cell]:
+        """A likely place for a rival's peak on each side."""
+        size = self.sites.streams.size
+        places = self.sites.place[
+            np.searchsorted(np.cumsum(size), np.array([0.2, 0.8]) * size.sum())
+        ].tolist()
+        return list(map(Cell, places, places))
+
+    @cached_property
+    def member(self) -> tuple[int, int]:
+        """The member of the mixture to search with: the best against the rivals that a first guess finds."""
+        if self.evidence.penalty.size == 1:
+            return 0, 0
+        size = self.sites.streams.size
+        bet = np.cos(2 * np.pi * (np.cumsum(size) - size / 2) / size.sum())
+        guess = self.evidence.strongest((size * (bet - bet @ size / size.sum()))[None], self.threshold)
+        lead = max(self.curve.tolerance, self.curve.error)
+        weights = self._solver_for(guess).solve([self.claim(cell) for cell in self._flanks], lead).weights
+        return self.evidence.strongest(weights, self.threshold) if weights.any() else guess
+
+    @cached_property
+    def solver(self) -> Solver:
+        return self._solver_for(self.member)
+
+    def _solver_for(self, member: tuple[int, int]) -> Solver:
+        return Solver(
+            self.mean, concavity(self.sites.place, self.problem.lipschitz), self.evidence.metric(member)
+        )
+
+    def bound(self, rivals: Alternatives) -> Array:
+        return rivals.bound(self.evidence.radius(rivals.weights, self.threshold))
+
+    def highest(self, claims: Sequence[Claim], rounds: int = 3) -> Array:
+        return self.solver.highest(claims, lambda weights: self.evidence.radius(weights, self.threshold), rounds)
+
+    def extremes(self, claims: Sequence[Claim], rounds: int = 3) -> Array:
+        """As `highest`, but where no curve turns out to be left, nothing is claimed."""
+        found = self.highest(claims, rounds)
+        return np.where(found > -math.inf, found, math.inf)
+
+    @cached_property
+    def allowance(self) -> Allowance:
+        problem = self.problem
+        if not needs_level(problem):
+            return Allowance(problem)
+        if problem.paired:
+            own = self.tally.moments([self.pick])
+            error = self.budget.shares["level"] * setting_weight(problem, len(self.tally.points()))
+            low, high = noise_model(problem).level(own, error)
+            return Allowance.from_bounds(problem, *map(float, (own.mean[0], low[0], high[0], own.size[0])))
+        below, above = self.extremes(self.mean_claims(self.place))
+        mean = self.origin + self.curve.fit.max()
+        return Allowance.from_bounds(
+            problem, mean, self.origin - below, self.origin + above, self.tally.trials / 10
+        )
+
+    def _test(self, cells: Sequence[Cell]) -> tuple[Array, Array]:
+        """For each cell, a bound on a peak's lead over the pick, and the rival's misfit at the tolerance."""
+        level = self.allowance.allowed if self.allowance.usable else self.allowance.likely
+        claims = [self.claim(cell) for cell in cells]
+        rivals, caps = self.solver.solve(claims, level), np.array([claim.cap for claim in claims])
+        harmless = caps <= level  # with no tolerance, a peak at the pick meets its claim, yet is no rival
+        return np.where(harmless, caps, self.bound(rivals)), np.where(harmless, np.inf, rivals.misfit)
+
+    @cached_property
+    def tests(self) -> tuple[Array, Array]:
+        bounds, misfits = self._test(self.cells)
+        allowed = self.allowance.allowed
+        close = [i for i, cell in enumerate(self.cells) if bounds[i] > allowed and cell.start < cell.stop]
+        if close and bounds.max() < WORTH_SPLITTING * allowed:
+            finer, their_misfits = self._test([half for i in close for half in self.cells[i].halves()])
+            bounds[close] = np.minimum(bounds[close], finer.reshape(-1, 2).max(axis=1))
+            misfits[close] = their_misfits.reshape(-1, 2).min(axis=1)
+        return bounds, misfits
+
+    @cached_property
+    def lacking(self) -> float:
+        """Roughly, the log evidence still to be found. Far from the end, two likely rivals tell enough."""
+        needed = self.threshold + self.evidence.penalty[self.member]
+        bounds, misfits = self._test(self._flanks)
+        if needed - misfits.min() < 1.5 or bounds.max() <= self.allowance.allowed:
+            bounds, misfits = self.tests
+        return 0.0 if bounds.max() <= self.allowance.allowed else max(float(needed - misfits.min()), 0.01)
+
+    @cached_property
+    def empty(self) -> bool:
+        """Whether the evidence rejects every concave curve. Then it would 'prove' anything."""
+        return bool(self.bound(self.solver.project())[0] < 0)
+
+    @property
+    def certified(self) -> bool:
+        return self.allowance.usable and not self.lacking and not self.empty
+
+    def for_pick(self, pick: Point) -> "ConcaveSet":
+        return ConcaveSet(self.problem, self.tally, self.curve, self.evidence, self.budget, self.threshold, pick)
+
+    def with_half_the_error(self) -> "ConcaveSet":
+        threshold = self.threshold + math.log(2)
+        return ConcaveSet(self.problem, self.tally, self.curve, self.evidence, self.budget, threshold, self.pick)
+
+    def with_better_pick(self) -> "ConcaveSet":
+        """If the certificate is close and all its obstacles are on one side, try the next site that way."""
+        if not 0 < self.lacking < 1.5 or self.sites.binned:
+            return self
+        open_ = np.array(self.cells)[self.tests[0] > self.allowance.allowed]
+        points, place = self.sites.points, self.sites.place
+        before, after = points[place < self.place], points[place > self.place]
+        beyond = after[:1] if open_.min() >= self.place else before[-1:]
+        if not beyond.size or open_.min() < self.place < open_.max():
+            return self
+        other = self.for_pick(beyond.item())
+        return other.with_better_pick() if other.lacking < self.lacking else self

@@ -1,0 +1,10 @@
+"""The one place where the design is chosen."""
+
+from nearbest._evidence.contrasts import Contrasts
+from nearbest._evidence.independent import Independent
+from nearbest._evidence.paired import Paired
+from nearbest._problem.problem import Problem
+
+
+def design(problem: Problem) -> type[Contrasts]:
+    return Paired if problem.paired else Independent

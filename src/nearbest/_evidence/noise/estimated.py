@@ -1,0 +1,67 @@
+"""The default noise: the subgaussian rule with a cautious estimate for σ. Checked by simulation, not proved."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtr
+
+from nearbest._data.moments import Moments
+from nearbest._evidence.bets import ANY_SIZE, Bets, around, between, coarse_share, in_deviations, log_mean
+from nearbest._evidence.caution import TINY, Caution, fewest_if_normal
+from nearbest._evidence.noise.model import NoiseModel, Sizing, fixed_distance, oriented_range
+from nearbest._evidence.streams import Evidence, gaussian
+from nearbest._problem.spaces import Array
+
+LEVEL_LEAST = 10  # values before a level is believed
+
+
+@dataclass(frozen=True)
+class EstimatedSigma(Evidence):
+    """As `KnownSigma`, with a cautious variance. Bets are in units of tolerance/σ², or of 1/σ at 0."""
+
+    caution: Caution
+    tolerance: float
+    bets: Bets
+    outlier: Array | float = 0.0
+
+    def against(self, streams: Moments, distance: Array, side: int) -> Array:
+        sigma = np.sqrt(self.variance(streams, side))
+        standardized = distance / sigma[:, None]
+        if not self.tolerance:
+            return gaussian(streams.size, standardized, self.bets)
+        scale = np.minimum(self.tolerance / sigma, 1e6)
+        near, share = gaussian(streams.size, standardized, self.bets, scale), coarse_share(scale)[:, None]
+        if not share.any():
+            return near
+        far = gaussian(streams.size, standardized, ANY_SIZE) + np.log(share + TINY)
+        return np.asarray(np.logaddexp(near + np.log1p(-share), far))
+
+    def variance(self, streams: Moments, side: int) -> Array:
+        return self.caution.variance(streams, side, self.tolerance, self.outlier)
+
+    def fewest(self, streams: Moments) -> Array:
+        return self.caution.fewest(streams.tied)
+
+
+class EstimatedNoise(NoiseModel):
+    exact = False
+
+    def of_mean(self, sizing: Sizing) -> Evidence:
+        caution = self.caution(sizing.rivals)
+        if not (sizing.reach and sizing.scale):
+            return EstimatedSigma(caution, 0.0, ANY_SIZE, sizing.outlier)
+        return EstimatedSigma(caution, sizing.scale, around(sizing.reach), sizing.outlier)
+
+    def caution(self, rivals: int) -> Caution:
+        return Caution.of(self.problem, rivals)
+
+    def level(self, streams: Moments, error: float) -> tuple[Array, Array]:
+        """An error in the level changes the tolerance only in proportion, so a plain bound serves.
+
+        It is three standard errors at 95%, and grows with the confidence.
+        """
+        errors = 0.55 + math.sqrt(-2 * math.log(self.problem.delta))
+        radius = errors * np.sqrt(streams.variance / np.maximum(streams.size, 1))
+        radius[streams.size < LEVEL_LEAST] = np.inf
+        return streams.mean - radius, streams.mean + radius

@@ -1,0 +1,59 @@
+"""Contrasts from blocks. A pair's differences, over the blocks that hold both, are one stream.
+
+Who is in a block is settled before it runs, and a level common to the block cancels. So with M the e-process
+on that stream, leader i clears j at a shift s when wᵢ M(−s) reaches the threshold.
+"""
+
+import math
+
+import numpy as np
+
+from nearbest._data.blocks import differences, indexed_blocks
+from nearbest._data.moments import Moments
+from nearbest._data.tally import Tally
+from nearbest._evidence.caution import excess, outliers
+from nearbest._evidence.contrasts import REACH, Contrasts, Test
+from nearbest._evidence.noise.model import Sizing, within_range
+from nearbest._problem.problem import Problem
+from nearbest._problem.spaces import Array, Point
+
+
+class Paired(Contrasts):
+    def __init__(self, problem: Problem, tally: Tally, points: list[Point], weight: float, crowd: int) -> None:
+        super().__init__(problem, tally, points, weight, crowd)
+        self._sizing = Sizing(REACH, self.scale, crowd)
+        self._groups = indexed_blocks(tally, points)
+        self._differences: dict[int, Moments] = {}
+        # Raw means are not comparable under drift, so all are measured from the most tried setting.
+        anchor = int(np.lexsort((-self.streams.mean, -self.streams.size))[0])
+        below = self._from(anchor)
+        self.mean = np.where(below.size > 0, self.streams.mean[anchor] - below.mean, self.streams.mean)
+        variance = self._plain_variance(below, self.noise.of_difference(self._sizing).variance(below, 1))
+        self.error = np.sqrt(variance / np.maximum(below.size, 1) / 2)
+        self.fewest = self.caution.fewest(self.streams.tied)
+
+    @classmethod
+    def drift(cls, problem: Problem, tally: Tally) -> float:
+        """Blocks cancel drift, unless each setting runs all its seeds in a row."""
+        return tally.drift() if problem.batched else 0.0
+
+    def bounds(self, error: float) -> tuple[Array, Array]:
+        """They stretch to hold `mean`, which is measured from the most tried setting's."""
+        (low, high), moved = super().bounds(error), self.mean - self.streams.mean
+        return within_range(self.problem, low + np.minimum(moved, 0), high + np.maximum(moved, 0))
+
+    def _from(self, leader: int) -> Moments:
+        if leader not in self._differences:
+            self._differences[leader] = differences(self._groups, leader, len(self.points))
+        return self._differences[leader]
+
+    def _test(self, leader: int, rivals: Array, shift: Array, threshold: float, peak: float | None) -> Test:
+        streams = self._from(leader).take(rivals)
+        # A rare event in the leader's favour shows how large an unseen one against it may be.
+        evidence = self.noise.of_difference(self._sizing._replace(outlier=outliers(streams, -1)))
+        fewest = np.maximum(evidence.fewest(streams), np.maximum(self.fewest[rivals], self.fewest[leader]))
+        distance = streams.mean + shift
+        lacking = threshold - math.log(self.weight) - evidence.against(streams, distance[:, None], 1)[:, 0]
+        cleared = (lacking <= 0) & (streams.size >= fewest)
+        variance = evidence.variance(streams, 1)
+        return Test(cleared, lacking, distance, variance, streams.size, fewest, excess(streams, 1))
