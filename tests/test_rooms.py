@@ -10,11 +10,10 @@ import nearbest
 PACKAGE = Path(nearbest.__file__).parent
 FLOORS = [
     ["_problem"],
-    ["_result"],
-    ["_noise", "_tables"],
-    ["_shapes"],
-    ["bounds"],
-    ["_methods"],
+    ["_result", "_data", "_geometry"],
+    ["_evidence"],
+    ["_certificates", "bounds"],
+    ["_allocation"],
     ["_store"],
     ["_study"],
     ["_runners", "_logs"],
@@ -25,7 +24,7 @@ FLOORS = [
 FLOOR = {room: number for number, rooms in enumerate(FLOORS) for room in rooms}
 # A result draws itself, so it loads the pictures when it is asked to.
 ALLOWED = {("_result/result.py", "_report")}
-MATHEMATICS = ["_problem", "_noise", "_shapes", "bounds", "_methods"]
+MATHEMATICS = ["_problem", "_data", "_geometry", "_evidence", "_certificates", "bounds", "_allocation"]
 INPUT_OUTPUT = {"os", "io", "sys", "pathlib", "sqlite3", "subprocess", "time", "polars", "rich", "typer"}
 
 

@@ -12,9 +12,9 @@ from benchmarks.case import options, run
 from benchmarks.validity import HARDEST, LEAD
 from nearbest import SubGaussian
 from nearbest._allocation import concave as ridge
-from nearbest._certificates.concave import CurveSearch
 from nearbest._certificates import concave_set as concave
 from nearbest._certificates import unimodal
+from nearbest._certificates.concave import CurveSearch
 from nearbest._evidence import caution as estimated
 from nearbest._evidence import streams
 from nearbest._evidence.curves import evidence as curves

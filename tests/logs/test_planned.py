@@ -7,7 +7,8 @@ import pytest
 from scipy import optimize, stats
 
 from nearbest import Normal, SubGaussian, Summary, certify
-from nearbest._logs import margins, planned
+from nearbest._certificates import planned
+from nearbest._evidence import fixed_sample as margins
 
 
 def hsu(means, margin):

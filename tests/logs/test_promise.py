@@ -8,8 +8,9 @@ from scipy.stats import binom
 from simulated_logs import adaptive, conversions, fixed, paired, scattered, understated
 
 from nearbest import Normal, SubGaussian
+from nearbest._certificates import planned_checks as bends
 from nearbest._data.tally import Tally
-from nearbest._logs import bends, margins
+from nearbest._evidence import fixed_sample as margins
 from nearbest._problem.problem import make_problem
 
 

@@ -100,7 +100,7 @@ class Auto:
         """`None` while there is nothing to say."""
         if self._version != self._tally.version:
             certificate = self._question.certificate.of(self._problem, self._tally)
-            self._latest = certificate and self._question.allocator(certificate)
+            self._latest = None if certificate is None else self._question.allocator(certificate)
             self._version = self._tally.version
         return self._latest
 

@@ -12,15 +12,15 @@ import numpy as np
 
 from nearbest._allocation.protocol import Allocator, Order
 from nearbest._allocation.survey import survey_knob
-from nearbest._data.tally import Tally
-from nearbest._result.assessment import Assessment
 from nearbest._certificates.concave import Concave
 from nearbest._certificates.concave_set import ConcaveSet
+from nearbest._data.tally import Tally
 from nearbest._evidence.curves.fit import RESOLUTION, CurveFit, top_step
 from nearbest._geometry.alternatives import Solver, concavity
 from nearbest._geometry.cells import Cell, cover, peak_claim
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
+from nearbest._result.assessment import Assessment
 
 FASTEST, SLOWEST = 0.5, 0.03  # a round's size, as a share of the trials so far
 DARING = 0.22  # and as a share of the trials thought to remain
@@ -56,7 +56,11 @@ class ConcaveAllocator(Allocator[Concave]):
 
     def remaining(self, found: Assessment) -> float | None:
         """Early on, a gap says little: it comes from flanks that a few trials will rule out."""
-        problem, trials, curve = self.certificate.problem, self.certificate.tally.trials, self.certificate.curve
+        problem, trials, curve = (
+            self.certificate.problem,
+            self.certificate.tally.trials,
+            self.certificate.curve,
+        )
         if self.certificate.closest is None:
             return max(trials, 100)
         if not (problem.tolerance.size and curve.tolerance):

@@ -55,7 +55,9 @@ def needs(claims: Claims) -> Array:
     test, caution = claims.test, claims.contrasts.caution
     size = np.maximum(test.size, 1)
     inflation = caution.inflation(size, test.excess)  # it fades as the trials grow
-    distance = np.maximum(np.maximum(test.distance, claims.tolerance), np.sqrt(test.variance / size / inflation) / 2)
+    distance = np.maximum(
+        np.maximum(test.distance, claims.tolerance), np.sqrt(test.variance / size / inflation) / 2
+    )
     pace = np.clip(distance / np.sqrt(2 * test.variance), 1e-9, 1e3) ** 2  # log evidence a trial
     more = np.maximum(test.lacking + MARGIN, 0) / pace
     more = caution.size_worth((size + more) / inflation, test.excess) - size

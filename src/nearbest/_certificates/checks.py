@@ -17,12 +17,12 @@ def drift_warning(problem: Problem, drift: float) -> str | None:
     if drift <= DRIFT_SUSPECTED:
         return None
     remedy = (
-        "With batched=True each setting runs all its seeds in a row. Leave it out, so that settings take turns."
+        "With batched=True each setting runs all its seeds in a row. Leave it out, so that they take turns."
         if problem.paired
-        else "Run the trials in shuffled blocks, with paired=True (--paired). For live traffic, compare within "
-        "each day, with periods=True (--periods, or --block for a log)."
+        else "Run the trials in shuffled blocks, with paired=True (--paired). For live traffic, compare "
+        "within each day, with periods=True (--periods, or --block for a log)."
     )
-    return f"The outcomes' level moves over time, which is drift, so the certificate is withheld. {remedy}"
+    return f"The level moves over time, which is drift, so the certificate is withheld. {remedy}"
 
 
 def withheld(found: Assessment) -> Assessment:
@@ -30,7 +30,9 @@ def withheld(found: Assessment) -> Assessment:
     changes = [change._replace(low=-math.inf, high=math.inf, verdict="undecided") for change in found.changes]
     lead = found.lead and found.lead._replace(low=-math.inf, high=math.inf)
     top = None if found.top is None else 1.0
-    return replace(found, certified=False, gap=math.inf, infeasible=False, changes=changes, lead=lead, top=top)
+    return replace(
+        found, certified=False, gap=math.inf, infeasible=False, changes=changes, lead=lead, top=top
+    )
 
 
 def likely_slips(problem: Problem) -> list[str]:

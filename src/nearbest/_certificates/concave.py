@@ -85,9 +85,7 @@ class Concave(Certificate):
     def closest(self) -> ConcaveSet | None:
         """The set that is closest to a certificate."""
         forecast, curve = self._by_forecast, self.curve
-        quiet = (
-            curve.error**2 * self.tally.trials < max(curve.tolerance, np.ptp(curve.rough) / 30) ** 2
-        )
+        quiet = curve.error**2 * self.tally.trials < max(curve.tolerance, np.ptp(curve.rough) / 30) ** 2
         regret = math.inf if forecast is None else forecast.evidence.penalty.item() - len(forecast.mean) / 3
         if forecast is None or (not forecast.certified and (quiet or regret > 6)):
             candidates = [proof for proof in (forecast, self._by_mixture) if proof]
@@ -116,7 +114,9 @@ class Concave(Certificate):
 
     @cached_property
     def refutation(self) -> str | None:
-        empty = not self.early and self.closest is not None and not self.closest.lacking and self.closest.empty
+        empty = (
+            not self.early and self.closest is not None and not self.closest.lacking and self.closest.empty
+        )
         if (empty or concave_checks.suspect(self.problem, self.curve)) and self._by_mixture:
             return concave_checks.refutation(self._by_mixture)
         return None
@@ -130,7 +130,12 @@ class Concave(Certificate):
         if closest is None or self.refutation:
             return concave_findings.sketch(self.problem, self.tally, curve, trust_shape=not self.refutation)
         proved, tolerance = concave_findings.gap(closest), self.problem.tolerance.size
-        if self.problem.paired and closest is self._by_forecast and not closest.certified and self._by_mixture:
+        if (
+            self.problem.paired
+            and closest is self._by_forecast
+            and not closest.certified
+            and self._by_mixture
+        ):
             # Block forecasts start slowly, so at an early stop the mixture often proves more.
             other_gap = concave_findings.gap(self._by_mixture)
             if other_gap < proved:

@@ -1,16 +1,16 @@
 """What a concave certificate can say beyond yes or no. It takes many solves, so it waits for a result."""
 
 import math
+from functools import partial
 
 import numpy as np
 
+from nearbest._certificates.budget import setting_weight
 from nearbest._certificates.concave_set import ConcaveSet
 from nearbest._data.tally import Tally
 from nearbest._evidence.curves.fit import CurveFit
-from nearbest._certificates.budget import setting_weight
 from nearbest._evidence.noise.choice import noise_model
 from nearbest._evidence.noise.model import within_range
-from functools import partial
 from nearbest._geometry.cells import Cell
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
@@ -69,9 +69,7 @@ def _shortfall(proof: ConcaveSet) -> float:
         worst = max(worst, min(bounds[waiting[0]], proof.highest(halves, rounds=5).max()))
         waiting = waiting[1:][bounds[waiting[1:]] > worst]
         if waiting.size:
-            found = proof.bound(
-                proof.solver.solve([proof.claim(proof.cells[i]) for i in waiting], worst)
-            )
+            found = proof.bound(proof.solver.solve([proof.claim(proof.cells[i]) for i in waiting], worst))
             waiting = waiting[np.argsort(-found, kind="stable")][: np.sum(found > worst)]
     return float(worst)
 

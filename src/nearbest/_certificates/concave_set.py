@@ -1,8 +1,8 @@
 """What one confidence set for a concave curve proves about one pick.
 
-Cells cover the space. A peak in a cell, s above the pick, implies conditions that are linear in the curve and in s
-(`_geometry/cells.py`). Any nonnegative combination of them reads y·f ≥ c + us, and the set bounds y·f, and so s.
-Least squares proposes the combination, and nothing else of the solver is trusted.
+Cells cover the space. A peak in a cell, s above the pick, implies conditions that are linear in the curve and
+in s (`_geometry/cells.py`). Any nonnegative combination of them reads y·f ≥ c + us, and the set bounds y·f,
+and so s. Least squares proposes the combination, and nothing else of the solver is trusted.
 """
 
 import math
@@ -11,13 +11,13 @@ from functools import cached_property
 
 import numpy as np
 
+from nearbest._certificates.allowance import Allowance, needs_level
+from nearbest._certificates.budget import ErrorBudget, setting_weight
 from nearbest._data.tally import Tally
 from nearbest._evidence.curves.evidence import CurveEvidence
 from nearbest._evidence.curves.fit import CurveFit
-from nearbest._certificates.allowance import Allowance, needs_level
-from nearbest._certificates.budget import ErrorBudget, setting_weight
 from nearbest._evidence.noise.choice import noise_model
-from nearbest._geometry.alternatives import Claim, Alternatives, Solver, concavity, no_claim
+from nearbest._geometry.alternatives import Alternatives, Claim, Solver, concavity, no_claim
 from nearbest._geometry.cells import Cell, ceilings, chord, cover, peak_claim
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
@@ -109,7 +109,9 @@ class ConcaveSet:
         return rivals.bound(self.evidence.radius(rivals.weights, self.threshold))
 
     def highest(self, claims: Sequence[Claim], rounds: int = 3) -> Array:
-        return self.solver.highest(claims, lambda weights: self.evidence.radius(weights, self.threshold), rounds)
+        return self.solver.highest(
+            claims, lambda weights: self.evidence.radius(weights, self.threshold), rounds
+        )
 
     def extremes(self, claims: Sequence[Claim], rounds: int = 3) -> Array:
         """As `highest`, but where no curve turns out to be left, nothing is claimed."""
@@ -170,11 +172,15 @@ class ConcaveSet:
         return self.allowance.usable and not self.lacking and not self.empty
 
     def for_pick(self, pick: Point) -> "ConcaveSet":
-        return ConcaveSet(self.problem, self.tally, self.curve, self.evidence, self.budget, self.threshold, pick)
+        return ConcaveSet(
+            self.problem, self.tally, self.curve, self.evidence, self.budget, self.threshold, pick
+        )
 
     def with_half_the_error(self) -> "ConcaveSet":
         threshold = self.threshold + math.log(2)
-        return ConcaveSet(self.problem, self.tally, self.curve, self.evidence, self.budget, threshold, self.pick)
+        return ConcaveSet(
+            self.problem, self.tally, self.curve, self.evidence, self.budget, threshold, self.pick
+        )
 
     def with_better_pick(self) -> "ConcaveSet":
         """If the certificate is close and all its obstacles are on one side, try the next site that way."""

@@ -1,8 +1,8 @@
 """The certificate for means that rise to a peak and then fall.
 
-A setting proved lower than the pick is a *witness*: were the peak at or beyond it, it would be no lower. So the
-nearest witness on each side brackets the peak, and inside the bracket the pick must clear every setting, as if
-there were no shape. Claims, and their shares of δ:
+A setting proved lower than the pick is a *witness*: were the peak at or beyond it, it would be no lower. So
+the nearest witness on each side brackets the peak, and inside the bracket the pick must clear every setting,
+as if there were no shape. Claims, and their shares of δ:
 
 - level and rivals: as in `unordered.py`, with j a peak.
 - witnesses (a tenth, divided among the settings): none is ever wrongly proved lower than a leader.

@@ -5,9 +5,9 @@ Claims, and their shares of δ:
 - level (a tenth, if the tolerance is relative): a bound on the pick's own mean; see `allowance.py`.
 - rivals (the rest): no leader ever wrongly clears the truly best option, j.
 
-A pick that clears every rival at a shortfall s has cleared j, or is j, and so is within s of the best. Only j can
-make the certificate wrong, so the error is shared among the K − 1 possible picks and not among the rivals.
-The event involves neither the pick nor s, so it covers every gap that is ever reported.
+A pick that clears every rival at a shortfall s has cleared j, or is j, and so is within s of the best. Only j
+can make the certificate wrong, so the error is shared among the K − 1 possible picks and not among the
+rivals. The event involves neither the pick nor s, so it covers every gap that is ever reported.
 """
 
 import math
@@ -81,7 +81,9 @@ class Unordered(Certificate):
         return self.budget.threshold("rivals")
 
     def claims(self) -> list[Claims]:
-        return [Claims(self.contrasts, self.leader, self.others, self.test, self.threshold, self.allowance.likely)]
+        return [
+            Claims(self.contrasts, self.leader, self.others, self.test, self.threshold, self.allowance.likely)
+        ]
 
     @property
     def rivals(self) -> Array:

@@ -25,7 +25,6 @@ TIED_RAREST = 0.02  # the `rarest` assumed while nearly all values are equal
 BORROWED = 3.0  # how many outliers as large as a close rival's a stream is taken to hold
 NORMAL_LEAST, NORMAL_CAUTION = 3, 6  # the counterparts of LEAST and UNSEEN for a curve declared normal
 TINY = 1e-290
-CAUTION = 100
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """What every design provides: tests of one setting against others, and bounds on each.
 
-The promise of `test`: fix a rival j, and give each possible leader the share `weight` of the error. The chance
-that any leader, at any moment and any shift, wrongly rejects "j is at least `shift` above the leader" is at
-most exp(−threshold).
+The promise of `test`: fix a rival j, and give each possible leader the share `weight` of the error. The
+chance that any leader, at any moment and any shift, wrongly rejects "j is at least `shift` above the leader"
+is at most exp(−threshold).
 """
 
 from abc import ABC, abstractmethod
@@ -51,7 +51,9 @@ class Contrasts(ABC):
     own_variance: Array
     fewest: Array
 
-    def __init__(self, problem: Problem, tally: Tally, points: list[Point], weight: float, crowd: int) -> None:
+    def __init__(
+        self, problem: Problem, tally: Tally, points: list[Point], weight: float, crowd: int
+    ) -> None:
         self.problem, self.tally, self.points, self.weight, self.crowd = problem, tally, points, weight, crowd
         self.streams = tally.moments(points)
         self.scale = tolerance_scale(problem, self.streams)
@@ -79,7 +81,9 @@ class Contrasts(ABC):
         return parts[0] if len(parts) == 1 else Test(*map(np.concatenate, zip(*parts, strict=True)))
 
     @abstractmethod
-    def _test(self, leader: int, rivals: Array, shift: Array, threshold: float, peak: float | None) -> Test: ...
+    def _test(
+        self, leader: int, rivals: Array, shift: Array, threshold: float, peak: float | None
+    ) -> Test: ...
 
     def bounds(self, error: float) -> tuple[Array, Array]:
         """Bounds on each setting's mean. Each one ever fails with probability at most `error`."""

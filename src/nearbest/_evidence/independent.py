@@ -4,9 +4,9 @@ Let M⁻ᵢ(m) be the e-process against "μᵢ ≤ m", and M⁺ⱼ(m) its mirror
 
     E = [a + (1 − a) Σᵢ wᵢ M⁻ᵢ(μᵢ)] · [z + (1 − z) M⁺ⱼ(μⱼ)]
 
-is a supermartingale, since each trial changes one factor only. Leader i clears j at a shift s if, for every m,
-[a + (1 − a) wᵢ M⁻ᵢ(m)] · [z + (1 − z) M⁺ⱼ(m + s)] reaches the threshold. Were μⱼ ≥ μᵢ + s, then putting m = μᵢ
-would take E there too.
+is a supermartingale, since each trial changes one factor only. Leader i clears j at a shift s if, for every
+m, [a + (1 − a) wᵢ M⁻ᵢ(m)] · [z + (1 − z) M⁺ⱼ(m + s)] reaches the threshold. Were μⱼ ≥ μᵢ + s, then putting m
+= μᵢ would take E there too.
 """
 
 import math
@@ -28,11 +28,15 @@ IDLE_LEADER = 0.45  # a, among many rivals: it also spares each most of the pric
 
 
 class Independent(Contrasts):
-    def __init__(self, problem: Problem, tally: Tally, points: list[Point], weight: float, crowd: int) -> None:
+    def __init__(
+        self, problem: Problem, tally: Tally, points: list[Point], weight: float, crowd: int
+    ) -> None:
         super().__init__(problem, tally, points, weight, crowd)
         # The leader is run about √crowd times as often as a rival, and so covers less of the distance.
         share = 1 / (1 + math.sqrt(crowd))
-        low, high = (0 if self.noise.exact else shared_outlier(self.streams, side, self.scale) for side in (1, -1))
+        low, high = (
+            0 if self.noise.exact else shared_outlier(self.streams, side, self.scale) for side in (1, -1)
+        )
         self._rising = self.noise.of_mean(Sizing(1.4 * REACH * share, self.scale, crowd, low))
         self._falling = self.noise.of_mean(Sizing(REACH * (1 - share), self.scale, crowd, high))
         self._idle = IDLE_LEADER * (crowd / (crowd + 1)) ** 2

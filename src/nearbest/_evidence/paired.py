@@ -19,7 +19,9 @@ from nearbest._problem.spaces import Array, Point
 
 
 class Paired(Contrasts):
-    def __init__(self, problem: Problem, tally: Tally, points: list[Point], weight: float, crowd: int) -> None:
+    def __init__(
+        self, problem: Problem, tally: Tally, points: list[Point], weight: float, crowd: int
+    ) -> None:
         super().__init__(problem, tally, points, weight, crowd)
         self._sizing = Sizing(REACH, self.scale, crowd)
         self._groups = indexed_blocks(tally, points)

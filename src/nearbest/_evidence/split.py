@@ -58,7 +58,9 @@ def split(leader: Side, rival: Side, distance: Array, threshold: float, convex: 
 
 
 def _convex_split(leader: Side, rival: Side, distance: Array, threshold: float) -> Split:
-    """For convex evidence: zoom in on the minimum until the side of the threshold on which it lies is certain."""
+    """For convex evidence: zoom in on the minimum until the side of the threshold on which it lies is
+    certain.
+    """
     least, proved = np.empty(len(distance)), np.zeros(len(distance), dtype=bool)
     pairs = np.arange(len(distance))
     start, stop = np.minimum(distance, 0) - 2 * leader.error, np.maximum(distance, 0) + 2 * rival.error

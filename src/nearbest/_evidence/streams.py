@@ -9,8 +9,8 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from nearbest._data.tally import Moments
-from nearbest._evidence.caution import TINY
 from nearbest._evidence.bets import Bets, log_mean
+from nearbest._evidence.caution import TINY
 from nearbest._problem.spaces import Array
 
 
@@ -34,14 +34,16 @@ class Evidence(ABC):
         return np.ones(len(streams.size))
 
     def radius(self, streams: Moments, threshold: float, side: int) -> Array:
-        """A distance at which the evidence has reached `threshold`, to within 0.1% of the least; `inf` if none."""
-        error = np.sqrt(
-            np.maximum(self.variance(streams, side), TINY) / np.maximum(streams.size, 1)
-        )
+        """A distance at which the evidence has reached `threshold`, to within 0.1% of the least; `inf` if
+        none.
+        """
+        error = np.sqrt(np.maximum(self.variance(streams, side), TINY) / np.maximum(streams.size, 1))
         low, high = np.zeros(len(error)), np.full(len(error), 16.0)  # log of distance over error
 
         def reached(power: Array) -> Array:
-            return np.asarray(self.against(streams, (error * np.exp(power))[:, None], side)[:, 0] >= threshold)
+            return np.asarray(
+                self.against(streams, (error * np.exp(power))[:, None], side)[:, 0] >= threshold
+            )
 
         possible = reached(high) & (streams.size >= self.fewest(streams))
         for _ in range(14):
@@ -55,5 +57,3 @@ def gaussian(size: Array, standardized: Array, bets: Bets, scale: Array | None =
     """A bet θ on n values that lie z standard deviations away on average earns n(θz − θ²/2)."""
     sizes = bets.sizes if scale is None else bets.sizes * scale[:, None, None]
     return log_mean(size[:, None, None] * sizes * (standardized[..., None] - sizes / 2), bets)
-
-

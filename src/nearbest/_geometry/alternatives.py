@@ -122,6 +122,13 @@ def no_claim(sites: int) -> Claim:
     return Claim(np.zeros((0, sites)), np.zeros(0))
 
 
+def least_distance(rows: Array, slack: Array) -> Array:
+    """The shortest z with rows @ z + slack ≥ 0."""
+    columns = _columns(rows, slack)[0]
+    residual = _multipliers(columns, np.eye(columns.shape[1])[-1]) @ columns
+    return np.asarray(residual[:-1] / max(1 - residual[-1], 1e-12))
+
+
 def _columns(whitened: Array, slack: Array) -> tuple[Array, Array]:
     """Conditions in the form that makes the least-distance problem one of nonnegative least squares."""
     columns = np.column_stack([whitened, -slack])
@@ -132,7 +139,7 @@ def _columns(whitened: Array, slack: Array) -> tuple[Array, Array]:
 def _multipliers(columns: Array, target: Array) -> Array:
     try:
         return (
-            np.asarray(nnls(columns.T, target, maxiter=10 * len(columns))[0]) if len(columns) else np.zeros(0)
+            np.asarray(nnls(columns.T, target, maxiter=50 * len(columns))[0]) if len(columns) else np.zeros(0)
         )
     except RuntimeError:  # it did not converge; zero multipliers prove nothing
         return np.zeros(len(columns))

@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import Any
 
 from nearbest._allocation.auto import Auto
-from nearbest._logs.bends import wrong_bend
+from nearbest._certificates.planned import assess_planned
+from nearbest._certificates.planned_checks import wrong_bend
 from nearbest._logs.cautions import cautions
 from nearbest._logs.log import Log
 from nearbest._logs.next_steps import advice, halved, run_command, share_out
-from nearbest._logs.planned import assess_planned
 from nearbest._logs.scope import scope_of
 from nearbest._problem.assumptions import Bernoulli, Noise, Normal, Shape
 from nearbest._problem.errors import DataError, UsageError

@@ -3,7 +3,7 @@
 from concurrent.futures import Executor
 from contextlib import suppress
 
-from nearbest._evidence.levels import NOT_POSITIVE
+from nearbest._certificates.allowance import NOT_POSITIVE
 from nearbest._problem.errors import NearbestError, StorageError, TrialError, UsageError
 from nearbest._result.result import Result
 from nearbest._runners.calls import Trial, Watcher

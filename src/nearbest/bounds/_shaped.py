@@ -10,8 +10,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import linprog, nnls
+from scipy.optimize import linprog
 
+from nearbest._geometry.alternatives import concavity, least_distance
 from nearbest._problem.spaces import Array
 
 _LARGEST_CUT = 1e7  # keeps the linear program well scaled, and costs each point at most its inverse
@@ -29,11 +30,10 @@ class Curve:
 
     def conditions(self, peak: int) -> Array:
         """Rows A such that a curve λ has the shape, with its peak at `peak` if unimodal, when Aλ ≥ 0."""
+        if self.concave:
+            return concavity(self.places, None).rows
         steps = np.diff(np.eye(len(self.means)), axis=0)
-        if not self.concave:
-            return np.asarray(steps * np.where(np.arange(len(steps)) < peak, 1, -1)[:, None])
-        bends = -np.diff(steps / np.diff(self.places)[:, None], axis=0)
-        return np.asarray(bends / np.abs(bends).max(axis=1, keepdims=True))
+        return np.asarray(steps * np.where(np.arange(len(steps)) < peak, 1, -1)[:, None])
 
 
 class _Pick:
@@ -62,21 +62,15 @@ class _Pick:
             self._cuts = self._cuts[program.slack < 0.5]
 
     def _cut(self, peak: int, trials: Array) -> Array:
-        """The evidence per trial against the closest rival that is ε higher at `peak` than at the pick.
-
-        That is the least |z| with Gz ≥ h, which is one nonnegative least squares problem (Lawson and Hanson).
-        """
+        """The evidence per trial against the closest rival that is ε higher at `peak` than at the pick."""
         means, share = self._curve.means, np.ones(len(trials))
         share[peak] = 1 / self._curve.members[peak]  # a spike needs only one of the settings
         lead = np.zeros(len(trials))
         lead[[peak, self._pick]] = 1, -1
         rows, scale = np.vstack([self._curve.conditions(peak), lead]), 1 / np.sqrt(trials * share)
-        short = -rows @ means
-        short[-1] += self._epsilon
-        system = np.vstack([(rows * scale).T, short])
-        system /= np.linalg.norm(system, axis=0)
-        residual = system @ nnls(system, np.eye(len(system))[-1], maxiter=50 * len(system))[0]
-        return np.asarray(share * (scale * residual[:-1] / max(1 - residual[-1], 1e-12)) ** 2 / 2)
+        slack = rows @ means
+        slack[-1] -= self._epsilon
+        return np.asarray(share * (scale * least_distance(rows * scale, slack)) ** 2 / 2)
 
 
 def shaped_trials(curve: Curve, epsilon: float, picks: list[int], precision: float) -> tuple[int, Array]:

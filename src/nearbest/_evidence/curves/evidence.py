@@ -40,14 +40,18 @@ class CurveEvidence:
 
     def strongest(self, weights: Array, threshold: float) -> tuple[int, int]:
         """The member that suits some rows of weights best."""
-        squared = np.log(self._spreads(weights) * np.maximum(threshold + self.penalty, 1e-3) + 1e-300).sum(axis=0)
+        squared = np.log(self._spreads(weights) * np.maximum(threshold + self.penalty, 1e-3) + 1e-300).sum(
+            axis=0
+        )
         kernel, amplitude = np.unravel_index(np.argmin(squared), squared.shape)
         return int(kernel), int(amplitude)
 
     def radius(self, weights: Array, threshold: float) -> Array:
-        """For each row y, a bound on y·(f − mean) over the curves f whose log evidence is below `threshold`."""
+        """For each row y, a bound on y·(f − mean) over the curves f that the set holds."""
         spreads = np.maximum(self._spreads(weights).reshape(len(weights), -1), 1e-300)
-        penalty = np.maximum(self.penalty.ravel(), 1e-3 - threshold)  # a larger penalty only weakens the evidence
+        penalty = np.maximum(
+            self.penalty.ravel(), 1e-3 - threshold
+        )  # a larger penalty only weakens the evidence
         half_square = (spreads * (threshold + penalty)).min(axis=1, keepdims=True)
         # The whole mixture does better than its best member. Its logarithm is convex and rising in r²,
         # so Newton's steps from above stay above the root.

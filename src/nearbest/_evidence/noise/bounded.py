@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtr
 
 from nearbest._data.moments import Moments
-from nearbest._evidence.bets import ANY_SIZE, Bets, around, between, coarse_share, in_deviations, log_mean
-from nearbest._evidence.caution import TINY, Caution, fewest_if_normal
+from nearbest._evidence.bets import Bets, between, log_mean
 from nearbest._evidence.noise.model import NoiseModel, Sizing, fixed_distance, oriented_range
-from nearbest._evidence.streams import Evidence, gaussian
+from nearbest._evidence.streams import Evidence
 from nearbest._problem.spaces import Array
 
 _ODDS = between(0.04, 3)

@@ -1,15 +1,14 @@
-"""The default noise: the subgaussian rule with a cautious estimate for σ. Checked by simulation, not proved."""
+"""The default noise: the subgaussian rule with a cautious estimate for σ. It is not proved."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtr
 
 from nearbest._data.moments import Moments
-from nearbest._evidence.bets import ANY_SIZE, Bets, around, between, coarse_share, in_deviations, log_mean
-from nearbest._evidence.caution import TINY, Caution, fewest_if_normal
-from nearbest._evidence.noise.model import NoiseModel, Sizing, fixed_distance, oriented_range
+from nearbest._evidence.bets import ANY_SIZE, Bets, around, coarse_share
+from nearbest._evidence.caution import TINY, Caution
+from nearbest._evidence.noise.model import NoiseModel, Sizing
 from nearbest._evidence.streams import Evidence, gaussian
 from nearbest._problem.spaces import Array
 

@@ -10,10 +10,10 @@ import numpy as np
 from scipy.special import stdtr
 
 from nearbest._data.moments import Moments
-from nearbest._evidence.bets import ANY_SIZE, Bets, around, between, coarse_share, in_deviations, log_mean
-from nearbest._evidence.caution import TINY, Caution, fewest_if_normal
-from nearbest._evidence.noise.model import NoiseModel, Sizing, fixed_distance, oriented_range
-from nearbest._evidence.streams import Evidence, gaussian
+from nearbest._evidence.bets import Bets, log_mean
+from nearbest._evidence.caution import TINY, fewest_if_normal
+from nearbest._evidence.noise.model import NoiseModel, Sizing
+from nearbest._evidence.streams import Evidence
 from nearbest._problem.spaces import Array
 
 _EFFECTS = Bets(
@@ -36,9 +36,7 @@ class Student(Evidence):
         # With r the sum over its root mean square and ρ = spread / (1 + spread), this is 1 − ρr²/n.
         rest = (size - 1 + size * t**2 / (1 + spread)) / np.maximum(size - 1 + size * t**2, TINY)
         rest = np.clip(rest, 1 / (1 + spread), 1)
-        one_sided = np.maximum(
-            2 * stdtr(size, np.sign(t) * np.sqrt(size * (1 - rest) / rest)), TINY
-        )
+        one_sided = np.maximum(2 * stdtr(size, np.sign(t) * np.sqrt(size * (1 - rest) / rest)), TINY)
         return log_mean(np.log(one_sided) - size / 2 * np.log(rest) - np.log1p(spread) / 2, self.bets)
 
     def variance(self, streams: Moments, side: int) -> Array:

@@ -1,15 +1,13 @@
 """Noise with a declared σ. A bet λ earns λ(y − m) − λ²σ²/2, whose exponential has a mean of at most 1."""
 
-from nearbest._evidence.noise.normal import NormalNoise
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtr
 
 from nearbest._data.moments import Moments
-from nearbest._evidence.bets import ANY_SIZE, Bets, around, between, coarse_share, in_deviations, log_mean
-from nearbest._evidence.caution import TINY, Caution, fewest_if_normal
-from nearbest._evidence.noise.model import NoiseModel, Sizing, fixed_distance, oriented_range
+from nearbest._evidence.bets import ANY_SIZE, Bets, in_deviations
+from nearbest._evidence.noise.model import NoiseModel, Sizing, fixed_distance
+from nearbest._evidence.noise.normal import NormalNoise
 from nearbest._evidence.streams import Evidence, gaussian
 from nearbest._problem.spaces import Array
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from nearbest._data.tally import Tally
-from nearbest._logs.margins import radii
+from nearbest._evidence.fixed_sample import radii
 from nearbest._problem.assumptions import Curved, Normal
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array

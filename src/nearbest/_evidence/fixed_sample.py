@@ -14,7 +14,7 @@ from scipy.special import betaincinv, log_ndtr, ndtr, ndtri, stdtrit
 from nearbest._data.blocks import differences, indexed_blocks
 from nearbest._data.tally import Moments, Tally
 from nearbest._evidence.caution import fewest_if_normal
-from nearbest._evidence.models import oriented_limits
+from nearbest._evidence.noise.model import oriented_range
 from nearbest._problem.assumptions import Normal, SubGaussian
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array
@@ -26,7 +26,7 @@ _WEIGHTS = np.exp(-(_NODES**2) / 2) / np.exp(-(_NODES**2) / 2).sum()
 
 def radii(problem: Problem, streams: Moments, tail: float) -> tuple[Array, Array]:
     """How far each true mean may lie below its sample mean, and how far above, each but for `tail`."""
-    limits = oriented_limits(problem)
+    limits = oriented_range(problem)
     if limits is None:
         radius = _radius(problem, streams, tail, 1)
         return radius, radius
@@ -92,7 +92,7 @@ class Independent:
         return np.asarray(ahead + self._margins(control, rivals, self._tail(control)))
 
     def _variance(self) -> Array:
-        streams, limits = self._streams, oriented_limits(self._problem)
+        streams, limits = self._streams, oriented_range(self._problem)
         if limits is not None:
             share = (np.clip((streams.mean - limits[0]) / limits[1], 0, 1) * streams.size + 1) / (
                 streams.size + 2

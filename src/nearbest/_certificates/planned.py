@@ -10,16 +10,17 @@ short of b by at most mean(b) − mean(i) + m(b, i). The gap is the largest such
 There is no union over which setting is best, and none over looks at the data: hence the gain, and hence the
 need for a single look. A relative gap divides by a lower bound on μ(b), which takes a tenth of δ.
 
-The margins are in `margins`.
+The margins are in `_evidence/fixed_sample.py`.
 """
 
 import math
 
 import numpy as np
 
+from nearbest._certificates.allowance import LEVEL_FRACTION
+from nearbest._certificates.budget import ErrorBudget
 from nearbest._data.tally import Moments, Tally
-from nearbest._evidence.levels import LEVEL_SHARE
-from nearbest._logs.margins import Independent, Paired, radii
+from nearbest._evidence.fixed_sample import Independent, Paired, radii
 from nearbest._problem.problem import Problem
 from nearbest._result.assessment import Assessment, Estimate
 
@@ -29,9 +30,9 @@ _WITNESSES = 16  # a setting is tested against this many of the strongest; using
 def assess_planned(problem: Problem, tally: Tally) -> Assessment:
     """The points of the problem must be 0, 1, 2 and so on, each with outcomes. A shape is not used."""
     streams = tally.moments(tally.points())
-    delta = problem.delta * (1 - LEVEL_SHARE * problem.tolerance.relative)
-    compare = (Paired if problem.paired else Independent)(problem, tally, streams, delta)
-    below, above = radii(problem, streams, problem.delta / (2 * len(streams.size)))
+    budget = ErrorBudget.divide(problem, {"level": LEVEL_FRACTION * problem.tolerance.relative, "rivals": 1})
+    compare = (Paired if problem.paired else Independent)(problem, tally, streams, budget.shares["rivals"])
+    below, above = radii(problem, streams, budget.intervals / (2 * len(streams.size)))
     pick = int(np.argmax(streams.mean))
     witnesses = np.append(pick, np.argsort(below - streams.mean, kind="stable")[:_WITNESSES])
     shortfalls = {}
@@ -40,7 +41,7 @@ def assess_planned(problem: Problem, tally: Tally) -> Assessment:
         bounds[np.isnan(bounds)] = math.inf  # a bound that could not be computed rules nothing out
         if control == pick or bounds.min() >= 0:
             shortfalls[control] = float(bounds[0])
-    gap = _gap(problem, streams, shortfalls)
+    gap = _gap(problem, streams, shortfalls, budget.shares["level"])
     rows = zip(streams.size.tolist(), streams.mean.tolist(), below.tolist(), above.tolist(), strict=True)
     table = [Estimate(i, int(n), mean, mean - down, mean + up) for i, (n, mean, down, up) in enumerate(rows)]
     return Assessment(
@@ -55,10 +56,10 @@ def assess_planned(problem: Problem, tally: Tally) -> Assessment:
     )
 
 
-def _gap(problem: Problem, streams: Moments, shortfalls: dict[int, float]) -> float:
+def _gap(problem: Problem, streams: Moments, shortfalls: dict[int, float], level_error: float) -> float:
     if not problem.tolerance.relative or not any(shortfalls.values()):
         return max(shortfalls.values())
-    below, above = radii(problem, streams, problem.delta * LEVEL_SHARE)
+    below, above = radii(problem, streams, level_error)
     level = streams.mean - below if problem.sign > 0 else -streams.mean - above
     return max(
         float(short / level[i]) if 0 < level[i] < math.inf else math.inf
