@@ -15,15 +15,13 @@ FLOORS = [
     ["_certificates", "bounds"],
     ["_allocation"],
     ["_store"],
-    ["_study"],
+    ["_study", "_tables"],
     ["_runners", "_logs"],
     ["_front"],
     ["_report"],
     ["_cli", "integrations"],
 ]
 FLOOR = {room: number for number, rooms in enumerate(FLOORS) for room in rooms}
-# A result draws itself, so it loads the pictures when it is asked to.
-ALLOWED = {("_result/result.py", "_report")}
 MATHEMATICS = ["_problem", "_data", "_geometry", "_evidence", "_certificates", "bounds", "_allocation"]
 INPUT_OUTPUT = {"os", "io", "sys", "pathlib", "sqlite3", "subprocess", "time", "polars", "rich", "typer"}
 
@@ -50,7 +48,7 @@ def test_a_room_imports_only_from_the_floors_below(room):
         if name[0] == "nearbest" and name[1:2] not in ([], [room], ["__version__"])
         if FLOOR.get(name[1], FLOOR["_front"]) >= FLOOR[room]
     }
-    assert found <= ALLOWED
+    assert not found
 
 
 def test_the_table_reader_knows_no_statistics():
