@@ -23,7 +23,7 @@ asyncio.run(main())
 def cluster(directory, threads):
     """Yield a client and its two worker processes."""
     root = Path(__file__).parent.parent
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, (root, root / "tests")))}
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, (root / "src", root, root / "tests")))}
     with (
         LocalCluster(
             n_workers=0, host="127.0.0.1", scheduler_port=0, dashboard_address="127.0.0.1:0"

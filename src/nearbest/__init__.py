@@ -31,8 +31,10 @@ from nearbest._result.result import ChangeRow, Comparison, Margin, Need, Reason,
 
 if TYPE_CHECKING:
     from nearbest._front.certify import certify
+    from nearbest._front.compare import compare
     from nearbest._front.optimize import maximize, minimize
     from nearbest._front.plan import plan
+    from nearbest._front.timed import timed
     from nearbest._study.requests import Request
     from nearbest._study.study import Study
 
@@ -67,9 +69,11 @@ __all__ = [
     "UsageError",
     "UsageTypeError",
     "certify",
+    "compare",
     "maximize",
     "minimize",
     "plan",
+    "timed",
 ]
 
 # These need SciPy or Polars, so they load on first use and `nearbest --help` starts quickly.
@@ -77,9 +81,11 @@ _HOMES = {
     "Request": "_study.requests",
     "Study": "_study.study",
     "certify": "_front.certify",
+    "compare": "_front.compare",
     "maximize": "_front.optimize",
     "minimize": "_front.optimize",
     "plan": "_front.plan",
+    "timed": "_front.timed",
 }
 
 if not TYPE_CHECKING:

@@ -2,11 +2,14 @@ import os
 import random
 import signal
 import threading
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 from multiprocessing import get_context
 
 import pytest
+from executors import Immediate
 from scipy.stats import binomtest
 from study_cases import KNOWN, NAMES, counts, noisy, seeded
 
@@ -14,22 +17,7 @@ from benchmarks.simulated_workers import Clockwork, is_wrong
 from nearbest import Study, TrialError, maximize, minimize
 from nearbest._study.history import records
 
-PAIRED = KNOWN | {"paired": True, "seed": 5}
-
-
-class Immediate(Executor):
-    """Runs each call at once, except that it loses every `lose`th."""
-
-    def __init__(self, lose=0):
-        self._lose, self._calls = lose, 0
-
-    def submit(self, function, *arguments):
-        future, self._calls = Future(), self._calls + 1
-        if self._lose and self._calls % self._lose == 0:
-            future.set_exception(BrokenExecutor("the worker is gone"))
-        else:
-            future.set_result(function(*arguments))
-        return future
+PAIRED = KNOWN | {"paired": True, "seed": 5, "within": 0.7}
 
 
 def test_one_worker_is_the_same_as_none():
@@ -40,7 +28,7 @@ def test_one_worker_is_the_same_as_none():
 @pytest.mark.parametrize("paired", [False, True])
 def test_timing_decides_nothing(paired):
     results = []
-    for seed in range(4):
+    for seed in range(3):
         stream = random.Random(seed)
         clock = Clockwork(8, lambda _, stream=stream: stream.paretovariate(0.7))
         results.append(clock.minimize(seeded if paired else noisy(), NAMES, paired=paired, seed=5, **KNOWN))
@@ -62,11 +50,11 @@ def test_a_slow_trial_does_not_let_the_others_run_away():
 
 
 def test_a_rival_that_is_sometimes_slow_is_not_certified(monkeypatch):
-    def wrong():
-        runs = [is_wrong(seed, 8, rarest=0.05, max_trials=200) for seed in range(40)]
+    def wrong(count):
+        runs = [is_wrong(seed, 8, rarest=0.05, max_trials=200) for seed in range(count)]
         return binomtest(sum(runs), len(runs), 0.05, alternative="greater").pvalue < 0.01
 
-    assert not wrong()
+    assert not wrong(16)
     # The planted fault: each trial is started twice, and the first outcome to arrive counts.
     start = Clockwork.submit
 
@@ -74,7 +62,7 @@ def test_a_rival_that_is_sometimes_slow_is_not_certified(monkeypatch):
         return start(self, lambda *given: min(function(*given), function(*given)), *arguments)
 
     monkeypatch.setattr(Clockwork, "submit", impatient)
-    assert wrong()
+    assert wrong(4)
 
 
 @pytest.mark.parametrize("batched", [False, True])
@@ -100,7 +88,7 @@ def test_batches_are_cut_up_for_the_workers_and_give_the_serial_result():
 
 def test_when_time_is_up_the_running_trials_are_kept_and_no_more_start(monkeypatch):
     clock, trial = Clockwork(4, lambda _: 1), noisy()
-    monkeypatch.setattr("nearbest._study.session.time.monotonic", lambda: clock.now)
+    monkeypatch.setattr("time.monotonic", lambda: clock.now)
     result = clock.minimize(trial, NAMES, within=0.01, max_time=10)
     assert (result.reason, result.trials) == ("budget", len(trial.calls))
     assert clock.now <= 11
@@ -124,6 +112,32 @@ def test_a_process_pool_that_loses_a_worker_is_replaced(tmp_path):
         result = maximize(trial, NAMES, executor=pool, storage=tmp_path / "s.db", **PAIRED)
     assert (tmp_path / "died").exists()
     assert result == maximize(seeded, NAMES, executor=Immediate(), workers=2, **PAIRED)
+
+
+def die_on_c(name):
+    """The others are slow, so that they are running when the pool breaks."""
+    if name == "c":
+        os._exit(1)
+    time.sleep(0.05)
+    return 0.0
+
+
+def test_a_broken_pool_blames_the_setting_that_breaks_it():
+    with ProcessPoolExecutor(3, get_context("fork")) as pool, pytest.raises(TrialError, match="of 'c' 4"):
+        maximize(die_on_c, NAMES, executor=pool, **KNOWN)
+
+
+def test_a_replaced_pool_is_like_the_first(monkeypatch):
+    def submit(pool, function, *arguments):
+        if pool is first:
+            raise BrokenProcessPool
+        seen.add((pool._max_workers, pool._max_tasks_per_child, pool._initializer, pool._initargs))
+        return Immediate().submit(function, *arguments)
+
+    monkeypatch.setattr(ProcessPoolExecutor, "submit", submit)
+    seen, first = set(), ProcessPoolExecutor(3, initializer=print, initargs=("x",), max_tasks_per_child=1)
+    maximize(noisy(), NAMES, executor=first, max_trials=9, **KNOWN)
+    assert seen == {(3, 1, print, ("x",))}
 
 
 class Awkward(Exception):

@@ -40,15 +40,10 @@ def test_help_shows_every_keyword_of_both_functions():
     assert all(parameters[n] == p for n, p in inspect.signature(Study).parameters.items() if n != "direction")
 
 
-async def awaited(name):
-    return 0.0
-
-
 @pytest.mark.parametrize(
     ("trial", "keywords", "message"),
     [
         (3, KNOWN, "must be a function"),
-        (awaited, KNOWN, "not async"),
         (seeded, KNOWN, r"called as trial\(setting\).*paired=True"),
         (lambda x: x, KNOWN | {"paired": True}, r"trial\(setting, seed\)"),
         (lambda x: x, KNOWN | {"batched": True}, r"trial\(setting, n\)"),

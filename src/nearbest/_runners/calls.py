@@ -1,45 +1,34 @@
-"""One call of a trial: what it is given, and what becomes of its answer."""
+"""The calls of a trial: what each is given, and what becomes of its answer."""
 
 import inspect
-import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from nearbest._problem.errors import OutcomeError, TrialError, UsageTypeError
 from nearbest._problem.problem import Problem
 from nearbest._result.notation import counted
+from nearbest._runners.attempt import Raised, Trial
+from nearbest._runners.retries import Retries
 from nearbest._study import answers
 from nearbest._study.answers import Answer, Failure
 from nearbest._study.ledger import Span
 from nearbest._study.session import Session
 
-Trial = Callable[..., Any]
 Watcher = Callable[[Session], None]
+Converter = Callable[[Any], object]
+
+POLL = 0.05  # seconds between looks at the clock and at Ctrl-C
 
 
-class Raised:
-    """What a trial raised. Not every exception survives pickling, so from another process only text comes."""
-
-    def __init__(self, cause: str, error: BaseException) -> None:
-        self.cause, self.error = cause, error
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        kind = OutcomeError if isinstance(self.error, OutcomeError) else TrialError
-        return Raised, (
-            self.cause,
-            kind("In the worker:\n" + "".join(traceback.format_exception(self.error))),
-        )
-
-
-def check_trial(trial: object, *, paired: bool, batched: bool) -> None:
+def check_trial(trial: object, *, paired: bool, batched: bool, items: bool = False) -> None:
     """Refuse a trial that cannot be called as it will be."""
-    second = ("seeds" if batched else "seed") if paired else "n" if batched else None
+    each = "item" if items else "seed" if paired else None
+    second = (f"{each}s" if each else "n") if batched else each
     names = ("setting", second) if second else ("setting",)
     call = f"trial({', '.join(names)})"
     if not callable(trial):
         raise UsageTypeError(f"The first argument must be a function to call as {call}, not {trial!r:.60}.")
-    if inspect.iscoroutinefunction(trial):
-        raise UsageTypeError("The trial must be a plain function, not async. Wrap it in asyncio.run.")
     try:
         signature = inspect.signature(trial)
     except (TypeError, ValueError):
@@ -48,39 +37,53 @@ def check_trial(trial: object, *, paired: bool, batched: bool) -> None:
         signature.bind(*names)
     except TypeError:
         otherwise = (
-            "leave out paired and batched"
+            f"leave out {'items' if items else 'paired'} and batched"
             if second
-            else "pass paired=True for a seed or batched=True for a count"
+            else "pass paired=True for a seed, items for an item or batched=True for a count"
         )
         raise UsageTypeError(
             f"The trial will be called as {call}, but it takes {signature}. Change it, or {otherwise}."
         ) from None
 
 
-def arguments(problem: Problem, span: Span) -> tuple[Any, ...]:
-    setting = problem.space.setting(span.point)
-    if span.seeds is None:
-        return (setting, span.size) if problem.batched else (setting,)
-    return setting, span.seeds if problem.batched else span.seeds[0]
+class Calls:
+    """With `cap`, the trial also takes `limit`: that many times the leader's mean, or `None` for no limit.
 
-
-def attempt(trial: Trial, given: tuple[Any, ...], token: str = "") -> object:
-    """Return what the trial returns, or what it raises.
-
-    `token` makes a call unlike all others. Dask would otherwise run equal calls once and repeat the outcome.
+    `after` converts each returned value, in this process. An error from it ends the run.
     """
-    try:
-        value = trial(*given)
-        return list(value) if isinstance(value, Iterator) else value
-    except Exception as error:
-        return Raised(
-            str(error) if isinstance(error, TrialError) else f"{type(error).__name__}: {error}", error
-        )
 
+    def __init__(
+        self, session: Session, trial: Trial, retries: int, cap: float | None, after: Converter | None
+    ) -> None:
+        self.retries = Retries(retries)
+        self._session, self._trial, self._cap, self._after = session, trial, cap, after
 
-def settle(study: Session, span: Span, value: object) -> TrialError | None:
-    """Record what a call gave. Return the error that must end the run, if there is one."""
-    return answers.settle(study, span, _screen(study.problem, span, value))
+    def prepare(self, span: Span) -> tuple[Trial, tuple[Any, ...]]:
+        """The function to call, and its arguments."""
+        problem = self._session.problem
+        trial = self._trial if self._cap is None else partial(self._trial, limit=self._limit(span, self._cap))
+        setting = problem.space.setting(span.point)
+        each = span.seeds if span.items is None else [self._session.items[index] for index in span.items]
+        if each is None:
+            return trial, (setting, span.size) if problem.batched else (setting,)
+        return trial, (setting, each if problem.batched else each[0])
+
+    def pause(self, span: Span, value: object) -> float | None:
+        """The seconds after which a call that gave `value` must run again, if it must."""
+        wanted = isinstance(value, Raised) and span.point not in self._session.state.tally.excluded
+        return self.retries.pause(span) if wanted else None
+
+    def settle(self, span: Span, value: object) -> TrialError | None:
+        """Record what a call gave. Return the error that must end the run, if there is one."""
+        if self._after and not isinstance(value, Raised):
+            value = self._after(value)
+        return answers.settle(self._session, span, _screen(self._session.problem, span, value))
+
+    def _limit(self, span: Span, cap: float) -> float | None:
+        leader = self._session.state.method.leader()
+        if leader is None or leader[0] == span.point:
+            return None
+        return cap * self._session.problem.sign * leader[1]
 
 
 def _screen(problem: Problem, span: Span, value: object) -> list[Answer]:

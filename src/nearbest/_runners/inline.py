@@ -1,23 +1,34 @@
 """Run a study's trials one after another in this process."""
 
-from nearbest._runners.calls import Trial, Watcher, arguments, attempt, settle
+import time
+
+from nearbest._runners.attempt import attempt
+from nearbest._runners.calls import POLL, Calls, Watcher
 from nearbest._study.interrupts import Hold
 from nearbest._study.session import Session
 
 
-def run_inline(study: Session, trial: Trial, hold: Hold, watch: Watcher | None) -> None:
-    """Run until the study is done. `watch` is called after every call of `trial`.
+def run_inline(session: Session, calls: Calls, hold: Hold, watch: Watcher | None) -> None:
+    """Run until the study is done. `watch` is called after every call.
 
     A round is always finished before the evidence is read, so a resumed run stops where an unbroken one does.
     """
-    problem = study.problem
-    while study.state.ledger.owed or study.extend():
-        state = study.state
-        if state.room == 0 or study.out_of_time():
+    problem = session.problem
+    while session.state.ledger.owed or session.extend():
+        state = session.state
+        if state.room == 0 or session.out_of_time():
             return
         span = state.ledger.next_span(most=state.room if problem.batched else 1)
         assert span is not None
-        if error := settle(study, span, hold.lifted(attempt, trial, arguments(problem, span))):
+        value = hold.lifted(attempt, *calls.prepare(span))
+        if (pause := calls.pause(span, value)) is not None:  # the trial stays open, and so comes next
+            hold.lifted(_rest, session, time.monotonic() + pause)
+        elif error := calls.settle(span, value):
             raise error
         if watch:
-            watch(study)
+            watch(session)
+
+
+def _rest(session: Session, until: float) -> None:
+    while (left := until - time.monotonic()) > 0 and not session.out_of_time():
+        time.sleep(min(left, POLL))

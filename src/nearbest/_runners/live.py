@@ -24,7 +24,7 @@ Lines = dict[str, str]
 
 @contextmanager
 def live(
-    study: "Session", progress: bool | None, notation: Notation | None = None
+    session: "Session", progress: bool | None, notation: Notation | None = None
 ) -> Iterator[Callable[["Session"], None] | None]:
     """Yield a function to call between trials, or `None`. By default only a terminal gets a display.
 
@@ -35,29 +35,29 @@ def live(
         yield None
     elif terminal:
         with _screen() as draw:
-            yield Display(study, notation or Notation(), draw, _REDRAW)
+            yield Display(session, notation or Notation(), draw, _REDRAW)
     else:
-        yield Display(study, notation or Notation(), _log, _RELOG)
+        yield Display(session, notation or Notation(), _log, _RELOG)
 
 
 class Display:
     """Passes the state of a study to `draw`, as often as is useful and cheap."""
 
     def __init__(
-        self, study: "Session", notation: Notation, draw: Callable[[Lines], None], pause: float
+        self, session: "Session", notation: Notation, draw: Callable[[Lines], None], pause: float
     ) -> None:
         self._notation, self._draw, self._pause = notation, draw, pause
         self._started = time.monotonic()
         self._due = self._started + min(pause, _REDRAW)
-        self._earlier = study.trials
+        self._earlier = session.trials
 
-    def __call__(self, study: "Session") -> None:
+    def __call__(self, session: "Session") -> None:
         now = time.monotonic()
         if now < self._due:
             return
-        result, elapsed = study.result(), now - self._started
+        result, elapsed = session.result(), now - self._started
         pace = elapsed / max(result.trials - self._earlier, 1)
-        self._draw(describe(result, self._notation, study.budget, elapsed, pace))
+        self._draw(describe(result, self._notation, session.budget, elapsed, pace))
         self._due = now + max(self._pause, (time.monotonic() - now) / _SHARE)
 
 

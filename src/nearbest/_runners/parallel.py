@@ -10,77 +10,76 @@ read again. If they undo the certificate, the run goes on. A certificate holds w
 costs the guarantee nothing, and no trial that was paid for is thrown away.
 """
 
-import secrets
+import time
 from collections import Counter
-from concurrent.futures import CancelledError, Executor, Future
-from contextlib import suppress
+from concurrent.futures import CancelledError
+from contextlib import closing, suppress
 from queue import Empty, SimpleQueue
 
 from nearbest._problem.errors import TrialError
-from nearbest._runners.calls import Trial, Watcher, arguments, attempt, settle
-from nearbest._runners.pools import Workers
+from nearbest._runners.calls import POLL, Calls, Watcher
+from nearbest._runners.workers import Call, Workers
 from nearbest._study.interrupts import Hold
 from nearbest._study.ledger import Span
 from nearbest._study.session import Session
 
-MOST_LOSSES = 3  # times that one call is run again
-_POLL = 0.05  # seconds between looks at the clock and at Ctrl-C
+MOST_LOSSES = 3  # times that one call is run again: once among the others, and then alone
 
 
-def run_parallel(
-    study: Session, trial: Trial, hold: Hold, watch: Watcher | None, executor: Executor, workers: int | None
-) -> None:
-    with Workers(executor, workers) as pool:
-        run = _Run(study, trial, pool)
-        try:
-            while run.fill():
-                hold.release()
-                run.collect()
-                if watch:
-                    watch(study)
-        finally:
-            run.abandon()
+def run_parallel(session: Session, calls: Calls, hold: Hold, watch: Watcher | None, pool: Workers) -> None:
+    with closing(pool), closing(_Run(session, calls, pool)) as run:
+        while run.fill():
+            hold.release()
+            run.collect()
+            if watch:
+                watch(session)
     if run.error:
         raise run.error
 
 
 class _Run:
-    def __init__(self, study: Session, trial: Trial, pool: Workers) -> None:
+    def __init__(self, session: Session, calls: Calls, pool: Workers) -> None:
         self.error: TrialError | None = None
-        self._study, self._trial, self._pool = study, trial, pool
-        self._running: dict[Future[object], Span] = {}
-        self._finished: SimpleQueue[Future[object]] = SimpleQueue()
+        self._session, self._calls, self._pool = session, calls, pool
+        self._running: dict[Call, Span] = {}
+        self._paused: list[tuple[float, Span]] = []  # each with the time at which it runs again
+        self._suspects: list[Span] = []  # the first is running alone, or waits for the others to end
+        self._finished: SimpleQueue[Call] = SimpleQueue()
         self._losses: Counter[int] = Counter()
         self._next = 0  # the place of the first trial that was not submitted
-        self._token = secrets.token_hex(8)
-        self._submitted = 0
         self._plan()
 
     def fill(self) -> bool:
-        """Give the workers all they can use. Return whether anything is running."""
-        if self.error or self._study.out_of_time():
-            self._running = {future: span for future, span in self._running.items() if not future.cancel()}
+        """Give the workers all they can use. Return whether there is anything to wait for."""
+        if self.error or self._session.out_of_time():
+            for call in self._pool.withdraw(self._running):
+                del self._running[call]
             return bool(self._running)
+        if self._suspects:
+            if not self._running:
+                self._submit(self._suspects[0])
+            return True
+        self._submit_rested()
         self._submit_open()
         while self._decide():
             self._submit_open()
-        return bool(self._running)
+        return bool(self._running or self._paused)
 
     def collect(self) -> None:
         """Wait briefly for a call to end, and record it."""
         with suppress(Empty):
-            self._receive(self._finished.get(timeout=_POLL))
+            self._receive(self._finished.get(timeout=POLL))
 
-    def abandon(self) -> None:
+    def close(self) -> None:
         """Let go of the calls still out, without waiting. Their requests stay open."""
-        for future in self._running:
-            future.cancel()
-        self._study.state.ledger.horizon = None
+        for call in self._running:
+            call.cancel()
+        self._session.state.ledger.horizon = None
 
     def _plan(self) -> None:
         """Fix where the evidence is read next, and how large a call is."""
-        ledger, workers = self._study.state.ledger, self._pool.count
-        if self._study.problem.batched:  # a round is cut into equal calls, which end together
+        ledger, workers = self._session.state.ledger, self._pool.count
+        if self._session.problem.batched:  # a round is cut into equal calls, which end together
             self._call_size, ahead = -(-(ledger.asked - ledger.counted) // workers), 0
         else:  # one trial a worker; up to twenty, to ride out slow ones, once that is under 5% of the cost
             self._call_size, ahead = 1, min(max(ledger.asked // 20, workers - 1), 20 * (workers - 1))
@@ -88,21 +87,30 @@ class _Run:
 
     def _decide(self) -> bool:
         """Read the evidence if that is due. Return whether there is more to submit or to decide."""
-        ledger = self._study.state.ledger
+        ledger = self._session.state.ledger
         if ledger.answered < (ledger.horizon or 0):
             return False
-        if self._study.extend():
+        if self._session.extend():
             self._plan()
             return True
         waiting, ledger.horizon = ledger.horizon != ledger.asked, ledger.asked
         return waiting
 
+    def _submit_rested(self) -> None:
+        now, paused = time.monotonic(), self._paused
+        self._paused = [(due, span) for due, span in paused if due > now]
+        for due, span in paused:
+            if due <= now:
+                self._submit(span)
+
     def _submit_open(self) -> None:
-        state = self._study.state
-        while len(self._running) < 2 * self._pool.most:
+        """A paused call keeps its place, so that a service that refuses calls is sent fewer."""
+        state = self._session.state
+        while len(self._running) + len(self._paused) < self._pool.capacity:
             most = self._call_size
             if state.room is not None:
-                most = min(most, state.room - sum(span.size for span in self._running.values()))
+                out = [*self._running.values(), *(span for _, span in self._paused)]
+                most = min(most, state.room - sum(span.size for span in out))
             span = state.ledger.next_span(self._next, most) if most > 0 else None
             if span is None:
                 return
@@ -110,35 +118,49 @@ class _Run:
             self._submit(span)
 
     def _submit(self, span: Span) -> None:
-        self._submitted += 1
-        given = arguments(self._study.problem, span)
-        future = self._pool.submit(attempt, self._trial, given, f"{self._token}-{self._submitted}")
-        self._running[future] = span
-        future.add_done_callback(self._finished.put)
+        trial, given = self._calls.prepare(span)
+        try:
+            call = self._pool.submit(trial, given)
+        except Exception as error:
+            raise TrialError(
+                f"The executor refused a trial ({type(error).__name__}: {error!s:.300}). "
+                "Check that it is still running, and that it can pickle the trial."
+            ) from error
+        self._running[call] = span
+        call.add_done_callback(self._finished.put)
 
-    def _receive(self, future: Future[object]) -> None:
-        span = self._running.pop(future, None)
+    def _receive(self, call: Call) -> None:
+        span = self._running.pop(call, None)
         if span is None:
             return
-        loss = CancelledError("it was cancelled") if future.cancelled() else future.exception()
-        if loss is None:
-            error = settle(self._study, span, future.result())
-            self.error = self.error or error
-        elif isinstance(loss, KeyboardInterrupt | SystemExit):
+        if span in self._suspects:
+            self._suspects.remove(span)
+        loss = CancelledError("it was cancelled") if call.cancelled() else call.exception()
+        if isinstance(loss, KeyboardInterrupt | SystemExit):
             raise loss
-        elif not self.error:
-            self._run_again(span, loss)
+        if loss is not None:
+            self._lose(span, loss)
+        elif (pause := self._calls.pause(span, call.result())) is not None:
+            self._paused.append((time.monotonic() + pause, span))
+        else:
+            error = self._calls.settle(span, call.result())
+            self.error = self.error or error
 
-    def _run_again(self, span: Span, loss: BaseException) -> None:
-        """The executor failed, not the trial, so `on_failure` has no say."""
+    def _lose(self, span: Span, loss: BaseException) -> None:
+        """The executor failed, not the trial, so `on_failure` has no say.
+
+        A trial that ends its process takes others with it. Only one that is lost alone can be blamed.
+        """
         self._losses[span.place] += 1
-        if self._losses[span.place] <= MOST_LOSSES:
-            self._submit(span)
-            return
-        label = self._study.problem.space.label(span.point)
-        self.error = TrialError(
-            f"The executor lost a trial of {label!r} {MOST_LOSSES + 1} times "
-            f"({type(loss).__name__}: {loss!s:.300}). Check that the trial can be pickled, "
-            "that the workers have nearbest, and that no trial ends its process."
-        )
-        self.error.__cause__ = loss
+        if self._losses[span.place] == 1:
+            self._paused.append((0.0, span))
+        elif self._losses[span.place] <= MOST_LOSSES:
+            self._suspects.insert(0, span)
+        elif not self.error:
+            label = self._session.problem.space.label(span.point)
+            self.error = TrialError(
+                f"The executor lost a trial of {label!r} {MOST_LOSSES + 1} times, the last two with no other "
+                f"running ({type(loss).__name__}: {loss!s:.300}). Check that the trial can be pickled, "
+                "that the workers have nearbest, and that no trial ends its process."
+            )
+            self.error.__cause__ = loss

@@ -201,7 +201,7 @@ class _Knob:
     def expect_exclusions(self) -> None:
         """Excluding a setting may change which is best, so δ must be shared among the successive fields.
 
-        The sharing can begin only while some setting is untried, and so no δ has been risked on a certificate.
+        The sharing can begin only while some setting is untried, when no δ has yet been risked.
         """
         if (
             not self._may_exclude
