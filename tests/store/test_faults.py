@@ -5,16 +5,19 @@ import resource
 import shutil
 import signal
 import sqlite3
+import subprocess
+import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from multiprocessing import get_context
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 from study_cases import KNOWN, NAMES, noisy, study_of
 
-from nearbest import StorageError, Study, UsageError, maximize
+from nearbest import DataError, StorageError, Study, UsageError, certify, maximize
+from nearbest._store import journal
 from nearbest._store.journal import is_study
 from nearbest._study.study import session_of
 
@@ -136,3 +139,69 @@ def test_a_full_disk_stops_the_run_and_keeps_what_was_accepted(tmp_path):
     study = Study.load(tmp_path / "s.db")
     assert 0 < calls - 1 <= accepted == study.result().trials <= calls
     assert study.ask()
+
+
+def test_naming_an_open_study_as_a_log_loses_nothing(path):
+    script = f"import sqlite3; file = sqlite3.connect({str(path)!r}); file.execute('SELECT * FROM events')"
+    with Study.load(path, max_trials=99) as study:
+        study.add("a", 1.0)
+        with pytest.raises(DataError):
+            certify(path, direction="maximize")
+        subprocess.run([sys.executable, "-c", f"{script}.fetchall(); file.close()"], check=True)
+        assert Path(f"{path}-wal").exists()  # the other process would have removed it, had the locks gone
+        study.add("a", 1.0)
+    assert Study.load(path).result().trials == 32
+
+
+def test_no_checkpoint_runs_without_the_write_lock(path, monkeypatch):
+    connect, locked = journal._connection, []
+
+    def watched(*given):
+        connection = connect(*given)
+        connection.set_trace_callback(lambda sql: "wal_checkpoint" in sql and locked.append(is_locked()))
+        assert connection.execute("PRAGMA wal_autocheckpoint").fetchone() == (0,)
+        assert connection.execute("PRAGMA fullfsync").fetchone() == (1,)
+        return connection
+
+    def is_locked():
+        with closing(sqlite3.connect(path, timeout=0)) as other, suppress(sqlite3.OperationalError):
+            other.execute("BEGIN IMMEDIATE")
+            return False
+        return True
+
+    monkeypatch.setattr(journal, "_connection", watched)
+    monkeypatch.setattr(journal, "BURST", 0)
+    with Study.load(path, max_trials=99) as study:
+        for _ in range(30):
+            study.add("a", 1.0)
+        assert Path(f"{path}-wal").stat().st_size < 30_000  # it is reused, and does not grow
+    assert len(locked) >= 30
+    assert all(locked)
+
+
+def test_ctrl_c_ends_the_wait_for_a_locked_file(path, monkeypatch):
+    monkeypatch.setattr(journal, "_GLANCE", 0.01)
+    before, naps = signal.signal(signal.SIGINT, signal.default_int_handler), []
+    monkeypatch.setattr(journal.time, "sleep", lambda _: naps.append(signal.raise_signal(signal.SIGINT)))
+    with closing(sqlite3.connect(path, isolation_level=None)) as other:
+        result = maximize(lambda _: other.execute("BEGIN IMMEDIATE") and 1.0, NAMES, storage=path, **KNOWN)
+        study = Study.load(path)
+        with pytest.raises(KeyboardInterrupt):
+            study.add("a", 1.0)
+    signal.signal(signal.SIGINT, before)
+    study.add("a", 1.0)
+    assert (result.reason, result.trials, len(naps), study.result().trials) == ("interrupted", 30, 2, 31)
+
+
+def test_a_file_that_stays_locked_is_an_error(path, monkeypatch):
+    monkeypatch.setattr(journal, "_GLANCE", 0.01)
+    monkeypatch.setattr(journal, "PATIENCE", 0.03)
+    with closing(sqlite3.connect(path, isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with pytest.raises(StorageError, match="stayed locked"):
+            Study.load(path).add("a", 1.0)
+
+
+def test_a_windows_share_is_named_as_sqlite_wants():
+    assert journal.uri(PureWindowsPath(r"\\server\share\a b.db")) == "file:////server/share/a%20b.db"
+    assert journal.uri(PureWindowsPath(r"C:\s.db")) == "file:///C:/s.db"

@@ -4,10 +4,13 @@ Nothing here depends on what `auto` would ask next, or on when it would certify.
 """
 
 import json
+import math
+import random
 import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from study_cases import counts
@@ -64,3 +67,40 @@ def test_a_file_that_it_was_told_is_still_recognized(tmp_path):
     command = ["tell", str(copy_of("listed", tmp_path)), "-"]
     ran = CliRunner().invoke(app, command, input="setting,count,mean\nsmall,10,3", catch_exceptions=False)
     assert (ran.exit_code, "told already" in ran.stderr) == (1, True)
+
+
+with ZipFile(FIXTURES / "format1_kinds.zip") as archive:
+    KINDS = json.loads(archive.read("facts.json"))
+
+
+def best_at_four(name, setting, count):
+    """Outcomes like those that the file began with."""
+    if name == "bernoulli":
+        return [setting == 4] * count
+    short = abs(math.log(setting / 4)) if name == "convex-log" else abs(setting - 4) / 4
+    mean = 1 + short if name in ("minimize", "convex-log") else 3 - short
+    if count > 100 and "paired" not in name:
+        return Summary(count, mean, 0.0008)
+    return [mean + random.uniform(-0.05, 0) for _ in range(count)]
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_every_kind_of_problem_opens_and_finishes(name, tmp_path):
+    random.seed(0)
+    with ZipFile(FIXTURES / "format1_kinds.zip") as archive:
+        path = archive.extract(f"{name}.db", tmp_path)
+    with Study.load(path) as study:
+        result = study.result().to_dict()
+        found = {key: result[key] for key in ("trials", "failures", "within")}
+        found["open"] = [[r.id, r.setting, r.count, list(r.seeds or ())] for r in study.ask()]
+        found["outcomes"] = [
+            list(vars(r.outcome).values()) if isinstance(r.outcome, Summary) else r.outcome
+            for r in records(path)
+        ]
+        assert found == KINDS[name]
+        while requests := study.ask():
+            for request in requests:
+                study.tell(request, best_at_four(name, request.setting, request.count))
+        result = study.result()
+    assert result.certified
+    assert result.best == "n4" if name == "mapping" else abs(result.best - 4) <= 0.5 + 4 * (name == "bounded")

@@ -160,3 +160,20 @@ def test_gaps_behave_as_a_set():
         model -= stretch if stretch <= model else set()
         assert {n for run in gaps.between(0, 400) for n in range(*run)} == model
         assert gaps.size == len(model)
+
+
+@pytest.mark.parametrize("paired", [False, True])
+def test_at_least_is_not_overshot_once_rounds_have_grown(paired):
+    study, stream = study_of(within=0.001, paired=paired), np.random.default_rng(0)
+    for least in (2000, 61, 1, 500) if paired else (10**6, 6000, 7, 6000):
+        requests = study.ask(at_least=least)
+        asked = sum(request.count for request in requests)
+        assert 0 <= asked - least <= 2 * paired
+        for request in requests:
+            study.tell(request, stream.normal() if paired else Summary(request.count, 0.0))
+
+
+def test_a_budget_below_one_block_says_what_a_block_needs():
+    result = study_of(range(10), paired=True, max_trials=5).result()
+    assert (result.reason, result.trials) == ("budget", 0)
+    assert any("one block needs 10 trials" in warning for warning in result.warnings)

@@ -160,6 +160,10 @@ def make_problem(
     check_scopes(questions.SCOPES, _in_use(problem))
     if shape is not None and settings is not space:
         check_one_knob(settings)
+    if problem.limits and not isinstance(problem.on_failure, str):
+        raise UsageError(
+            "A failed trial has no value for the limited metrics. Use on_failure 'stop' or 'exclude'."
+        )
     _check_shape(problem)
     _check_scale(problem)
     return problem
