@@ -11,7 +11,7 @@ from nearbest._data.moments import Part
 from nearbest._data.tally import Tally
 from nearbest._problem.outcomes import Measured, Outcomes, Summary, is_censored
 from nearbest._problem.problem import Problem
-from nearbest._problem.spaces import Point
+from nearbest._problem.spaces import Array, Point
 
 
 class Sink(NamedTuple):
@@ -30,7 +30,7 @@ class Sink(NamedTuple):
     def unordered(self, point: Point, outcomes: Outcomes) -> None:
         sign = self.problem.sign
         if isinstance(outcomes, Summary):
-            self.tally.add_part(point, self._part(outcomes))
+            self.tally.add_part(point, part_of(self.problem, outcomes))
             self.method.observe(point, outcomes.count, sign * outcomes.mean)
         else:
             self.marks(point, outcomes, in_order=False)
@@ -38,7 +38,9 @@ class Sink(NamedTuple):
             self.method.observe(point, len(outcomes), sign * sum(outcomes) / len(outcomes))
 
     def period(self, name: str, told: Mapping[Point, Outcomes], shares: dict[Point, float] | None) -> None:
-        self.tally.add_period(name, {point: self._part(outcomes) for point, outcomes in told.items()}, shares)
+        self.tally.add_period(
+            name, {point: part_of(self.problem, outcomes) for point, outcomes in told.items()}, shares
+        )
 
     def marks(self, point: Point, outcomes: Iterable[float], in_order: bool = True) -> None:
         """Count what outcomes carry besides their value: named metrics, and that a run was cut short."""
@@ -55,15 +57,15 @@ class Sink(NamedTuple):
             else:
                 self.tally.metric(name).add_unordered(point, np.array(values))
 
-    def _part(self, told: Outcomes) -> Part:
-        """A summary with no variance gets the largest that the declared noise allows."""
-        problem = self.problem
-        if not isinstance(told, Summary):
-            return Part.of_values(problem.sign * np.array(told))
-        count, mean = told.count, problem.sign * told.mean
-        if told.variance is not None:
-            return Part.of_summary(count, mean, told.variance * (count - 1))
-        if bounds := problem.outcome_range:
-            return Part.of_summary(count, mean, (told.mean - bounds[0]) * (bounds[1] - told.mean) * count)
-        scatter = (problem.sigma or 0) ** 2 * (count - 1)
-        return Part.of_summary(count, mean, scatter)._replace(scatter_known=False)
+
+def part_of(problem: Problem, told: Outcomes | Array) -> Part:
+    """A summary with no variance gets the largest that the declared noise allows."""
+    if not isinstance(told, Summary):
+        return Part.of_values(problem.sign * np.array(told))
+    count, mean = told.count, problem.sign * told.mean
+    if told.variance is not None:
+        return Part.of_summary(count, mean, told.variance * (count - 1))
+    if bounds := problem.outcome_range:
+        return Part.of_summary(count, mean, (told.mean - bounds[0]) * (bounds[1] - told.mean) * count)
+    scatter = (problem.sigma or 0) ** 2 * (count - 1)
+    return Part.of_summary(count, mean, scatter)._replace(scatter_known=False)

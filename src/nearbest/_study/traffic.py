@@ -1,6 +1,7 @@
 """Outcomes that answer no request: those added singly, and whole periods of live traffic."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from nearbest._problem.errors import OutcomeError, UsageError, UsageTypeError
 from nearbest._problem.outcomes import Outcomes, check_outcomes, count_of
@@ -32,20 +33,27 @@ def split(session: Session) -> dict[Point, float]:
 
 
 def add_period(session: Session, name: object, given: object) -> None:
-    space, title = _in_periods(session.problem), str(name).strip()
-    if name is None or not title:
-        raise UsageError("A period needs a name, such as its date.")
+    space = _in_periods(session.problem)
     if not isinstance(given, Mapping):
         raise UsageTypeError(
             f"A period maps each setting to a Summary or to its outcomes, and {given!r:.60} does not."
         )
+    record_period(session, name, {space.locate(label): told for label, told in given.items()})
+
+
+def record_period(session: Session, name: object, given: Mapping[Any, object]) -> None:
+    """The same, by point."""
+    space, title = _in_periods(session.problem), str(name).strip()
+    if name is None or not title:
+        raise UsageError("A period needs a name, such as its date.")
     parts = []
-    for label, told in given.items():
+    for point in sorted(given):
         try:
-            outcomes = as_traffic(session.problem, told)
+            outcomes = as_traffic(session.problem, given[point])
         except OutcomeError as error:
-            raise OutcomeError(f"In the period {title}, for {label!r}: {error}") from None
-        parts += [{"point": space.locate(label), **describe_outcomes(outcomes)}] * bool(count_of(outcomes))
+            raise OutcomeError(f"In the period {title}, for {space.label(point)!r}: {error}") from None
+        if count_of(outcomes):
+            parts.append({"point": int(point), **describe_outcomes(outcomes)})
     if not parts:
         raise UsageError(f"The period {title} has no outcomes. Leave it out.")
     with session.change() as state:
@@ -55,7 +63,6 @@ def add_period(session: Session, name: object, given: object) -> None:
                 "Add each period once, when it is complete, under a name of its own."
             )
         shares = state.shares and list(state.shares.items())
-        parts.sort(key=lambda part: part["point"])
         session.record(Event("period", facts={"name": title, "shares": shares, "parts": parts}))
 
 
