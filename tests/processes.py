@@ -1,14 +1,26 @@
 """Watch the processes that a test has started."""
 
-import subprocess
 import time
+
+import psutil
+
+
+def soon(condition):
+    """Whether a condition comes true. A loaded machine is given plenty of time."""
+    for _ in range(3000):
+        if condition():
+            return True
+        time.sleep(0.01)
+    return False
+
+
+def has_ended(pid):
+    """Whether a process is gone, or is a zombie that nobody has reaped yet."""
+    try:
+        return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def ends_soon(pid):
-    """Whether a process is gone, or is a zombie that nobody has reaped yet."""
-    for _ in range(200):
-        state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
-        if state.strip()[:1] in ("", "Z"):
-            return True
-        time.sleep(0.05)
-    return False
+    return soon(lambda: has_ended(pid))

@@ -5,7 +5,6 @@ from types import SimpleNamespace
 import pytest
 
 from nearbest import Study, SubGaussian
-from nearbest._cli import chart
 from nearbest._result.notation import Notation
 from nearbest._runners import live
 from nearbest._study.study import session_of
@@ -61,19 +60,3 @@ def test_a_costly_display_is_drawn_seldom(clock):
         clock.seconds += 0.01
         display(session_of(study))
     assert 0 < 0.2 * len(drawn) < 5
-
-
-def test_the_chart_puts_the_means_on_one_axis(capsys):
-    chart.draw(study_of({"low": 0.0, "[b]high": 4.0, "middle": 2.0}).result(), Notation())
-    lines = capsys.readouterr().out.strip().splitlines()
-    assert [line.split()[0] for line in lines] == ["[b]high", "middle", "low"]
-    high, middle, low = (line.index("●") for line in lines)
-    assert low < middle < high
-    assert abs(middle - (low + high) / 2) <= 1
-
-
-def test_the_chart_stays_small(capsys):
-    chart.draw(study_of({n: n / 100 for n in range(300)}).result(), Notation())
-    lines = capsys.readouterr().out.strip().splitlines()
-    assert len(lines) == 13
-    assert "12 of the 300" in lines[-1]

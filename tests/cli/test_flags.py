@@ -3,15 +3,15 @@ import sys
 from importlib.metadata import version
 
 import pytest
-from typer.testing import CliRunner
+from command_line import nearbest
 
 from nearbest import Bernoulli, Bounded, Convex, Interval, SubGaussian, Unimodal
 from nearbest._cli import knobs, output, values
-from nearbest._cli.main import app
+from nearbest._problem.limits import Limit
 
 
 def parse(lists=None, ints=None, floats=None, logs=None, shaped=False):
-    return knobs.parse(lists, ints, floats, logs, shaped=shaped)
+    return knobs.KnobFlags(lists, ints, floats, logs).parse(shaped=shaped)
 
 
 def test_one_knob_is_a_space_of_bare_values():
@@ -37,6 +37,30 @@ def test_several_knobs_make_a_grid():
     assert declared.space == [{"a": a, "b": b} for a in "xy" for b in (1, 2)]
 
 
+def test_a_setting_is_read_as_its_knobs_hold_it():
+    assert parse(["a=x y,007,"], ["b=1..2"], ["c=0..1"]).setting("", "b=2, c=1e-1,a=007") == {
+        "a": "007",
+        "b": 2,
+        "c": 0.1,
+    }
+    assert parse(["a=x y,"], ["b=1..2"]).setting("", "a=x y b=1") == {"a": "x y", "b": 1}
+    assert [parse(["a=1,b=2"]).setting("", text) for text in ("1", "a=1", "b=2")] == [1, 1, "b=2"]
+
+
+def test_limits_take_units_and_options():
+    texts = [
+        "memory<=1.5GiB,spare=1MB",
+        r"regex:x<=(\d+) >= 20ms",
+        "n>=1,noise=bounded=0..9",
+        "n<=5,spare=1%",
+    ]
+    assert values.limits(texts, {"memory": "B"}) == [
+        Limit("memory", at_most=1.5 * 2**30, spare=1e6),
+        Limit(r"regex:x<=(\d+)", at_least=0.02),
+        Limit("n", at_least=1, at_most=5, spare="1%", noise=Bounded(0, 9)),
+    ]
+
+
 def test_values():
     assert values.within("50ms", timed=True) == pytest.approx(0.05)
     assert values.within("0", timed=True) == 0
@@ -56,7 +80,7 @@ def test_keywords_are_respelled_as_flags_except_in_the_users_text(capsys):
 
 
 def test_version():
-    assert CliRunner().invoke(app, ["--version"]).stdout == f"nearbest {version('nearbest')}\n"
+    assert nearbest("--version").stdout == f"nearbest {version('nearbest')}\n"
 
 
 @pytest.mark.parametrize(("typed", "offered"), [("ru", "run"), ("run --shape uni", "unimodal")])
@@ -66,7 +90,7 @@ def test_the_shell_completes_commands_and_values(typed, offered):
         "COMP_WORDS": f"nearbest {typed}",
         "COMP_CWORD": str(len(typed.split())),
     }
-    assert CliRunner().invoke(app, [], env=asking).stdout.split() == [offered]
+    assert nearbest([], env=asking).stdout.split() == [offered]
 
 
 def test_help_loads_no_heavy_library():

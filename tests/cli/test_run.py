@@ -1,38 +1,16 @@
-import json
-import shlex
-import signal
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import pytest
-from processes import ends_soon
-from typer.testing import CliRunner
-
-from nearbest._cli.main import app
+from command_line import answer, nearbest
 
 PRINTED = "--metric stdout --maximize --within 0.5"
-
-
-@pytest.fixture(autouse=True)
-def _in_empty_directory(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def nearbest(line):
-    return CliRunner().invoke(app, shlex.split(line), catch_exceptions=False)
-
-
-def answer(ran):
-    return json.loads(ran.stdout, parse_constant=pytest.fail)
 
 
 def test_the_best_of_several_commands_is_certified():
     ran = nearbest(f"run 'echo 1' 'echo 3' 'echo 2' {PRINTED} --noise sigma=0.1")
     assert ran.exit_code == 0
-    assert ran.stdout.startswith("Certified after")
-    assert "Best          echo 3, 3" in ran.stdout
+    assert "Certified after" in ran.stdout
+    assert "echo 3" in "".join(ran.stdout.splitlines()[:2])
 
 
 def test_one_knob_is_named_in_the_json():
@@ -111,21 +89,6 @@ def test_a_run_that_hangs_does_not_outlast_the_budget():
     assert "--timeout" in ran.stderr
 
 
-@pytest.mark.parametrize(("number", "jobs"), [(signal.SIGINT, 1), (signal.SIGTERM, 1), (signal.SIGINT, 2)])
-def test_an_interruption_ends_the_children_and_gives_a_result(number, jobs):
-    line = f"run 'sleep 600 & echo $! >> pids; wait # {{x}}' --list x=1,2 --json --jobs {jobs}"
-    with subprocess.Popen(
-        [sys.executable, "-m", "nearbest", *shlex.split(line)], stdout=subprocess.PIPE
-    ) as program:
-        pids = Path("pids")
-        while program.poll() is None and not (pids.exists() and pids.read_text().count("\n") == jobs):
-            time.sleep(0.05)
-        program.send_signal(number)
-        assert json.loads(program.communicate()[0])["reason"] == "interrupted"
-    assert program.returncode == 130
-    assert all(map(ends_soon, pids.read_text().split()))
-
-
 def test_a_stored_run_is_resumed_by_the_command_that_it_suggests():
     ran = nearbest(f"run 'echo {{n}}' --list n=1,2 {PRINTED} --max-trials 4 --storage 'my study.db'")
     assert ran.exit_code == 3
@@ -160,7 +123,7 @@ def test_timing_commands_at_once_is_warned_of():
         ("''", "empty"),
         ("'touch ran {x}'", "repeated"),
         ("--list x=1,1", "repeated"),
-        ("--list x=1,,2", "empty"),
+        ("--list x=", "empty"),
         ("--list x=1..8", "--int x=1..8"),
         ("--list 1,2", "a name"),
         ("--list y=1,2", "{y}"),
@@ -171,11 +134,12 @@ def test_timing_commands_at_once_is_warned_of():
         ("--int x=1-9", "two dots"),
         ("--int x=0.5..9", "--float"),
         ("--int x=1..1e9", "shape"),
-        ("--int x=1..2000 --int y=1..2000", "4,000,000"),
+        ("--int x=1..2000 --int y=1..2000 --prepare {y}", "4,000,000"),
         ("--float x=0..1", "convex"),
         ("--float x=1..0 --shape convex", "low end"),
         ("--log x=0..1 --shape convex", "above 0"),
-        ("--float x=0..1 --list y=1,2", "grid"),
+        ("--float x=0..1 --list y=1,2 --prepare {y}", "--top"),
+        ("--list x=1,2 --list y=1,2 --shape convex", "grid"),
         ("--int x=1..9 --shape concave", "convex"),
         ("--int x=1..9 --shape convex --on-failure exclude", "--on-failure"),
         ("--lipschitz 1", "--shape"),
@@ -185,10 +149,38 @@ def test_timing_commands_at_once_is_warned_of():
         ("--noise gaussian", "sigma=S"),
         ("--max-time soon", "--max-time"),
         ("--maximize --minimize", "one"),
-        ("--metric memory", "stdout"),
+        ("--metric heat", "stdout"),
         ("--metric stdout --within 1", "--maximize"),
         ("--metric stdout --maximize", "--within"),
-        ("--metric stdout --maximize --within 5ms", "outcome's unit"),
+        ("--metric stdout --maximize --within 5m/s", "outcome's unit"),
+        ("--metric 'regex:(' --maximize --within 1", "pattern"),
+        ("--metric memory --within 5", "5MB"),
+        ("--limit 'memory<=5s'", "200MB"),
+        ("--limit 'memory<=200'", "needs a unit"),
+        ("--limit 'cpu<=200MB'", "Give a time"),
+        ("--limit memory=200MB", "<="),
+        ("--limit 'size<=5'", "json:KEY"),
+        ("other --name a", "each of the 2"),
+        ("other --name a --name a", "different"),
+        ("--list x=1,2 --name a", "--name"),
+        ("--list x=1,2 --setup a --setup b", "&&"),
+        ("--list x=1,2 --list y=1,2 --setup 'make {y}'", "own folder"),
+        ("--setup 'make {seed}'", "--prepare"),
+        ("--ok-status 0,x", "0 to 255"),
+        ("--output file", "null or pipe"),
+        ("--output null --limit 'stdout<=1'", "reads"),
+        ("--cap 0.5", "above 1"),
+        ("--cap 4 --limit 'memory<=1GB'", "--limit"),
+        ("--cap 4 --metric cpu", "wall time"),
+        ("--median --quantile 0.9", "one or the other"),
+        ("--list x=a,b --prefer low", "numbers"),
+        ("--list x=1,2 --prefer few", "low or high"),
+        ("--list x=1,2 --baseline 3", "baseline"),
+        ("--items items.txt", "{item}"),
+        ("--where 'x>1'", "knobs"),
+        ("--int x=1..9 --where 'x>9'", "allows none"),
+        ('--int x=1..9 --where \'open("made", "w")\'', "open"),
+        ("--int x=1..9 --int y=1..2 --prepare {y} --start x=1", "y=VALUE"),
         ("'echo \"' --no-shell", "quotation"),
     ],
 )

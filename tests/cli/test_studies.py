@@ -2,27 +2,19 @@ import csv
 import io
 import json
 import random
+from functools import partial
 from pathlib import Path
 
+import command_line
 import pytest
 from study_cases import study_of
-from typer.testing import CliRunner
 
 from nearbest import Study
-from nearbest._cli.main import app
 
 NEW = "new s.db --list variant=A,B --maximize --within 0.02 --noise bernoulli"
 
 
-@pytest.fixture(autouse=True)
-def _elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def nearbest(command, text=None, status=0):
-    ran = CliRunner().invoke(app, command, input=text, catch_exceptions=False)
-    assert ran.exit_code == status, ran.output
-    return ran
+nearbest = partial(command_line.nearbest, status=0)
 
 
 def rows(command):

@@ -7,7 +7,30 @@ from pathlib import Path
 
 import typer
 
-from nearbest._problem.errors import NearbestError
+from nearbest._problem.errors import NearbestError, UsageError
+
+MARKDOWN, HTML = (".md", ".markdown"), (".html", ".htm")
+
+
+def check_markdown(name: str | None) -> str | None:
+    """Refuse, before any trial, a place that cannot take the verdict or that holds something else."""
+    if name is not None:
+        check("--markdown", name, (*MARKDOWN, ".txt"))
+    return name
+
+
+def check(flag: str, name: str, suffixes: tuple[str, ...]) -> None:
+    """An empty file may have any name, as the one that a CI system offers for a summary does."""
+    path = Path(name)
+    if name == "-":
+        return
+    if path.is_dir() or not path.parent.is_dir():
+        trouble = "is a folder" if path.is_dir() else "is in a folder that does not exist"
+        raise NearbestError(f"{name} {trouble}. Give {flag} a file that can be written.")
+    if holds_something(path) and path.suffix.lower() not in suffixes:
+        raise UsageError(
+            f"{name} exists, and would be overwritten. Give {flag} a name that ends in {suffixes[0]}."
+        )
 
 
 def write(name: str | Path, text: str) -> None:
@@ -16,8 +39,9 @@ def write(name: str | Path, text: str) -> None:
     if str(name) == "-":
         typer.echo(data, nl=False)
         return
+    refuse_study(path)
     try:
-        if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
+        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):  # a device, or protected
             path.write_bytes(data)
         else:
             _replace(path.resolve(), data)
@@ -37,3 +61,14 @@ def _replace(path: Path, data: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def refuse_study(path: Path) -> None:
+    from nearbest._store.journal import is_study
+
+    if holds_something(path) and is_study(path):
+        raise UsageError(f"{path} is a study file, which cannot serve here. Give another name.")
+
+
+def holds_something(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0

@@ -1,9 +1,12 @@
 """The flags that several commands share. `values` and `knobs` read what is given to them."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
+
+from nearbest._cli import files
 
 
 def _offer(*words: str) -> Callable[[str], list[str]]:
@@ -11,10 +14,16 @@ def _offer(*words: str) -> Callable[[str], list[str]]:
     return lambda incomplete: [word for word in words if word.startswith(incomplete)]
 
 
-def flag(name: str, metavar: str, text: str, *words: str) -> Any:
+def flag(name: str, metavar: str, text: str, *words: str, **more: Any) -> Any:
     """A flag that takes a value. The shell offers `words` for it."""
-    return Option(name, metavar=metavar, help=text, autocompletion=_offer(*words) if words else None)
+    return Option(name, metavar=metavar, help=text, autocompletion=_offer(*words) if words else None, **more)
 
+
+def switch(name: str, text: str) -> Any:
+    return Option(name, help=text)
+
+
+StudyFile = Annotated[Path, Argument(metavar="STUDY", help="The study file.")]
 
 Lists = Annotated[
     list[str] | None, flag("--list", "NAME=A,B,C", "A knob and its values. Several make a grid.")
@@ -24,9 +33,15 @@ Ints = Annotated[
 ]
 Floats = Annotated[
     list[str] | None,
-    flag("--float", "NAME=LO..HI", "A knob that takes any number. Needs a concave or convex shape."),
+    flag(
+        "--float", "NAME=LO..HI", "A knob that takes any number. Needs a concave or convex shape, or --top."
+    ),
 ]
 Logs = Annotated[list[str] | None, flag("--log", "NAME=LO..HI", "Like --float, on a logarithmic scale.")]
+Where = Annotated[
+    list[str] | None, flag("--where", "CONDITION", "Allow only the settings where, say, 'a*b <= 32'.")
+]
+Start = Annotated[list[str] | None, flag("--start", "A=1,B=X", "A setting to try first. May be repeated.")]
 
 Maximize = Annotated[bool, Option("--maximize", help="A higher outcome is better.")]
 Minimize = Annotated[bool, Option("--minimize", help="A lower outcome is better.")]
@@ -75,7 +90,7 @@ Quantile = Annotated[
 Median = Annotated[bool, Option("--median", help="Compare medians, not means.")]
 Baseline = Annotated[
     str | None,
-    flag("--baseline", "SETTING", "Say whether each other setting is better or worse than this one."),
+    flag("--baseline", "SETTING", "Say of each other setting whether it is better than this."),
 ]
 Periods = Annotated[
     bool, Option("--periods", help="Compare only within periods, such as days of live traffic.")
@@ -85,7 +100,7 @@ Limits = Annotated[
     flag(
         "--limit",
         "LIMIT",
-        "A limit on another metric's mean, as in 'memory<=200MB' or 'size<=5e6,noise=deterministic,spare=1%'.",
+        "A limit on a metric's mean, as in 'memory<=200MB' or 'size<=5e6,noise=deterministic,spare=1%'.",
     ),
 ]
 Prefer = Annotated[
@@ -107,6 +122,7 @@ Method = Annotated[
 ]
 
 MaxTrials = Annotated[int | None, flag("--max-trials", "N", "Stop after this many trials.")]
+TotalTrials = Annotated[int | None, flag("--max-trials", "N", "Stop after this many trials in all.")]
 MaxTime = Annotated[str | None, flag("--max-time", "TIME", "Stop after this long, such as 90s, 20m or 2h.")]
 OnFailure = Annotated[
     str,
@@ -117,12 +133,29 @@ OnFailure = Annotated[
         *("stop", "exclude"),
     ),
 ]
+Items = Annotated[
+    Path | None, flag("--items", "FILE", "A test set, one {item} to a line. No setting runs one twice.")
+]
+Retries = Annotated[
+    int | None,
+    Option("--retries", metavar="N", min=0, help="Run a failed trial again, up to this many times."),
+]
+Cap = Annotated[
+    float | None, flag("--cap", "FACTOR", "Kill a run at this many times the leader's mean time, such as 4.")
+]
 Seed = Annotated[int | None, flag("--seed", "N", "Repeat the order and the seeds of an earlier run.")]
 Jobs = Annotated[int, Option("--jobs", "-j", metavar="N", min=1, help="Run this many trials at once.")]
 Scheduler = Annotated[
     str | None, flag("--scheduler", "ADDRESS", "Run the trials on the workers of this Dask scheduler.")
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON, and nothing else.")]
+JsonRows = Annotated[bool, Option("--json", help="Print JSON instead of CSV.")]
 Markdown = Annotated[
-    str | None, flag("--markdown", "FILE", "Also write the verdict and its table as Markdown.")
+    str | None,
+    flag(
+        "--markdown",
+        "FILE",
+        "Also write the verdict and its table as Markdown.",
+        callback=files.check_markdown,
+    ),
 ]

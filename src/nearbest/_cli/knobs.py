@@ -1,4 +1,4 @@
-"""Turn --list, --int, --float and --log into a space."""
+"""Turn --list, --int, --float, --log and --where into a space."""
 
 import itertools
 import math
@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from nearbest._cli import values
+from nearbest._cli import flags, values
 from nearbest._problem.errors import UsageError
+from nearbest._problem.product import Space
 from nearbest._problem.spaces import MOST_OPTIONS, Interval
 
 _NAME = r"[^\W\d][\w-]*"
@@ -19,45 +20,90 @@ Values = Sequence[Any] | Interval
 
 @dataclass(frozen=True)
 class Knobs:
-    """One knob has its bare values for a space. A grid has a map from names to values for each setting.
+    """The knobs by name, and the space that they make. One knob has its bare values for a space.
 
     `spellings` leads from a listed number, as Python prints it, back to the way it was typed.
     """
 
-    names: tuple[str, ...]
-    space: Values
+    values: dict[str, Values]
+    space: Values | Space
     spellings: dict[str, str] = field(default_factory=dict)
 
     @property
     def only(self) -> str | None:
-        """The knob's name, unless this is a grid, whose settings hold their names."""
-        return self.names[0] if len(self.names) == 1 else None
+        """The knob's name, unless the settings hold their names."""
+        return (
+            next(iter(self.values)) if len(self.values) == 1 and not isinstance(self.space, Space) else None
+        )
+
+    def setting(self, flag: str, text: str) -> Any:
+        """Read `a=1,b=x`, or the bare value of the one knob."""
+        names = "|".join(map(re.escape, self.values))
+        before, *pairs = re.split(rf"(?:^|[,\s])\s*({names})=", text)
+        given = dict(zip(pairs[::2], pairs[1::2], strict=True))
+        if len(self.values) == 1 and (before or not given):
+            given = dict.fromkeys(self.values, text)
+        elif before or given.keys() != self.values.keys():
+            example = ",".join(f"{name}=VALUE" for name in self.values)
+            raise UsageError(f"{flag} needs a value for each knob, as in {example}, not {text!r}.")
+        setting = {name: self._value(name, given[name].strip().replace("\\,", ",")) for name in self.values}
+        return setting[self.only] if self.only else setting
+
+    def _value(self, name: str, text: str) -> Any:
+        listed = isinstance(self.values[name], list) and not self.spellings
+        return _number(text) if not listed and re.fullmatch(_DECIMAL, text) else _as_typed(text)
 
 
-def parse(
-    lists: list[str] | None,
-    ints: list[str] | None,
-    floats: list[str] | None,
-    logs: list[str] | None,
-    *,
-    shaped: bool,
-) -> Knobs | None:
-    """The declared knobs, if there are any. `shaped` says that a shape was declared too."""
-    knobs: dict[str, Values] = {}
-    for flag, given in (("--list", lists), ("--int", ints), ("--float", floats), ("--log", logs)):
-        for declaration in given or ():
-            name, text = _split(flag, declaration)
-            if name in knobs:
-                raise UsageError(f"The knob {name} is declared twice. Declare it once, with all its values.")
-            knobs[name] = _listed(name, text) if flag == "--list" else _stretch(flag, text)
-    if len(knobs) != 1:
-        return Knobs(tuple(knobs), _grid(knobs, shaped)) if knobs else None
-    [space] = knobs.values()
-    if shaped and isinstance(space, list) and all(re.fullmatch(_DECIMAL, str(item)) for item in space):
-        # Along a knob, 0.50 and 1e-3 must count as numbers to keep their spacing.
-        numbers = [_number(str(item)) for item in space]
-        return Knobs(tuple(knobs), numbers, dict(zip(map(str, numbers), map(str, space), strict=True)))
-    return Knobs(tuple(knobs), space)
+@dataclass(frozen=True)
+class KnobFlags:
+    lists: flags.Lists = None
+    ints: flags.Ints = None
+    floats: flags.Floats = None
+    logs: flags.Logs = None
+    where: flags.Where = None
+    top: flags.Top = None
+
+    def parse(self, *, shaped: bool) -> Knobs | None:
+        """The declared knobs, if there are any. `shaped` says that a shape was declared too."""
+        knobs = self._declared()
+        if not knobs:
+            if self.where:
+                raise UsageError("--where is a condition on knobs. Declare some, as in --int a=1..8.")
+            return None
+        if self.where or len(knobs) > 1:
+            return Knobs(knobs, self._several(knobs, shaped))
+        [space] = knobs.values()
+        if shaped and isinstance(space, list) and all(re.fullmatch(_DECIMAL, str(item)) for item in space):
+            # Along a knob, 0.50 and 1e-3 must count as numbers to keep their spacing.
+            numbers = [_number(str(item)) for item in space]
+            return Knobs(knobs, numbers, dict(zip(map(str, numbers), map(str, space), strict=True)))
+        return Knobs(knobs, space)
+
+    def _declared(self) -> dict[str, Values]:
+        knobs: dict[str, Values] = {}
+        given = {"--list": self.lists, "--int": self.ints, "--float": self.floats, "--log": self.logs}
+        for flag, declarations in given.items():
+            for declaration in declarations or ():
+                name, text = _split(flag, declaration)
+                if name in knobs:
+                    raise UsageError(
+                        f"The knob {name} is declared twice. Declare it once, with all its values."
+                    )
+                knobs[name] = _listed(name, text) if flag == "--list" else _stretch(flag, text)
+        return knobs
+
+    def _several(self, knobs: dict[str, Values], shaped: bool) -> Space | list[dict[str, Any]]:
+        """A plain grid is a list of its settings, which is how study files have always held one."""
+        if shaped:
+            raise UsageError(
+                "A shape describes one whole knob, not a grid. Leave out --shape, or --where and other knobs."
+            )
+        axes = [axis for axis in knobs.values() if not isinstance(axis, Interval)]
+        if self.where or self.top or len(axes) < len(knobs) or math.prod(map(len, axes)) > MOST_OPTIONS:
+            conditions = self.where or []
+            joined = " and ".join(f"({it})" if len(conditions) > 1 else it for it in conditions)
+            return Space(knobs, where=joined if conditions else None)
+        return [dict(zip(knobs, setting, strict=True)) for setting in itertools.product(*axes)]
 
 
 def _split(flag: str, declaration: str) -> tuple[str, str]:
@@ -72,8 +118,8 @@ def _split(flag: str, declaration: str) -> tuple[str, str]:
 
 def _listed(name: str, text: str) -> list[Any]:
     items = [item.strip().replace("\\,", ",") for item in re.split(r"(?<!\\),", text)]
-    if "" in items:
-        raise UsageError(f"Value {items.index('') + 1} of --list {name} is empty. Remove it, or fill it in.")
+    if not text:
+        raise UsageError(f"--list {name} is empty. Give its values, as in --list {name}=1,5,9.")
     if len(items) == 1 and re.fullmatch(rf"{_DECIMAL}\.\.{_DECIMAL}", text):
         raise UsageError(
             f"--list takes values with commas between them. For a range, use --int {name}={text}."
@@ -101,17 +147,3 @@ def _stretch(flag: str, text: str) -> range | Interval:
     if low > high:
         raise UsageError(f"--int needs its low end first: {high:.0f}..{low:.0f}, not {text}.")
     return range(int(low), int(high) + 1)
-
-
-def _grid(knobs: dict[str, Values], shaped: bool) -> list[dict[str, Any]]:
-    axes = [axis for axis in knobs.values() if not isinstance(axis, Interval)]
-    if len(axes) < len(knobs):
-        raise UsageError(
-            "A --float or --log knob cannot be part of a grid. List its values, or tune it alone."
-        )
-    if shaped:
-        raise UsageError("A shape describes one knob, not a grid. Leave out --shape, or fix the other knobs.")
-    size = math.prod(map(len, axes))
-    if size > MOST_OPTIONS:
-        raise UsageError(f"The grid has {size:,} settings, and {MOST_OPTIONS:,} is the limit. List fewer.")
-    return [dict(zip(knobs, setting, strict=True)) for setting in itertools.product(*axes)]

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from nearbest._cli import certify, output, plan, report, run, studies
+from nearbest._cli import ask, certify, export, new, output, plan, report, resume, run, studies
 from nearbest._problem.errors import NearbestError
 from nearbest._study.signatures import SYNONYMS
 
@@ -24,7 +24,7 @@ class _Calm(TyperGroup):
         except Exception as error:
             # Typer has no public name for its error about an unknown flag.
             unknown = getattr(error, "option_name", "")
-            if ctx.invoked_subcommand == "run" and re.fullmatch(r"-\w", unknown):
+            if ctx.invoked_subcommand in ("run", "compare") and re.fullmatch(r"-\w", unknown):
                 output.warn("Put each command in quotes, or its flags are taken for those of nearbest.")
             elif SYNONYMS.get(unknown.lstrip("-")) == "within":
                 output.warn("The tolerance is given with --within.")
@@ -43,13 +43,14 @@ app = typer.Typer(
 # The commands, in the order that the help lists them.
 for command in (
     run.run,
-    studies.resume,
+    run.compare,
+    resume.resume,
     certify.certify,
-    studies.new,
-    studies.ask,
+    new.new,
+    ask.ask,
     studies.tell,
     studies.status,
-    studies.export,
+    export.export,
     plan.plan,
     report.report,
 ):
@@ -66,7 +67,7 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback(
     epilog="Exit status: 0 certified or done, 1 a trial or a file failed, 2 wrong usage, 3 not certified, "
-    "4 shape refuted, 130 interrupted."
+    "4 shape refuted, 5 worse than the baseline, 6 no setting meets the limits, 130 interrupted."
 )
 def _program(
     version: Annotated[

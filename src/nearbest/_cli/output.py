@@ -2,22 +2,33 @@
 
 import json
 import re
+import shutil
 import sys
-from typing import Any
 
 import typer
 
 from nearbest._cli import files
 from nearbest._problem.errors import UsageError, UsageTypeError
+from nearbest._result.markdown import markdown as as_markdown
 from nearbest._result.notation import Notation
-from nearbest._result.result import Result
+from nearbest._result.result import Comparison, Result
 from nearbest._result.verdict import Occasion, verdict
 
-FAILED, WRONG_USAGE, NOT_CERTIFIED = 1, 2, 3
-_STATUSES = {"certified": 0, "failed": FAILED, "shape-refuted": 4, "infeasible": 6, "interrupted": 130}
-_KEYWORDS = ("max_trials", "max_time", "on_failure", "best_mean", "min_step", "trial_time")
+FAILED, WRONG_USAGE, NOT_CERTIFIED, WORSE, INTERRUPTED = 1, 2, 3, 5, 130
+_STATUSES = {
+    "certified": 0,
+    "failed": FAILED,
+    "shape-refuted": 4,
+    "infeasible": 6,
+    "interrupted": INTERRUPTED,
+}
+_KEYWORDS = ("max_trials", "max_time", "on_failure", "best_mean", "best_outcome", "min_step", "trial_time")
 _IN_FLAGS = {keyword: "--" + keyword.replace("_", "-") for keyword in _KEYWORDS} | {
     "Bounded(0, 1)": "--noise bounded=0..1",
+    "noise=Deterministic()": "--noise deterministic",
+    "Deterministic()": "--noise deterministic",
+    "Give top": "Give --top",
+    "give top": "give --top",
     "within=0": "--within 0",
     "within as a number": "--within as a number",
     "give sd": "give --sd",
@@ -37,32 +48,24 @@ def show(
     markdown: str | None = None,
 ) -> int:
     """Print a result, with its warnings and any failure on standard error. Return the exit status."""
-    notation = notation or Notation()
     if as_json:
-        print_json(as_dict(result, notation))
-    else:
-        typer.echo(verdict(result, notation, occasion, warnings=False))
-        if sys.stdout.isatty():
-            from nearbest._cli import chart
-
-            chart.draw(result, notation)
+        print_json(notation.named_in(result.to_dict()) if notation else result.to_dict())
+    elif markdown != "-":
+        columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+        typer.echo(verdict(result, notation, occasion, warnings=False, columns=columns))
     for warning in result.warnings:
         if warning != str(failure):
             warn(warning)
+    status = complain(failure) if failure else status_of(result)
     if markdown is not None:
-        files.write(markdown, result.to_markdown())
-    return complain(failure) if failure else _STATUSES.get(result.reason, NOT_CERTIFIED)
+        files.write(markdown, as_markdown(result, notation))
+    return status
 
 
-def as_dict(result: Result, notation: Notation) -> dict[str, Any]:
-    """`Result.to_dict()`, in which every setting names its knob."""
-    found = result.to_dict()
-    found["best"] = notation.named(found["best"])
-    for name in ("contenders", "region"):
-        found[name] = found[name] and [notation.named(setting) for setting in found[name]]
-    for row in found["table"]:
-        row["setting"] = notation.named(row["setting"])
-    return found
+def status_of(result: Result) -> int:
+    if isinstance(result, Comparison) and any(change.verdict == "worse" for change in result.changes):
+        return WORSE
+    return _STATUSES.get(result.reason, NOT_CERTIFIED)
 
 
 def print_json(value: object) -> None:

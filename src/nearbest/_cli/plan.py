@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
-from nearbest._cli import flags, knobs, output, values
+from nearbest._cli import flags, output, values
+from nearbest._cli.groups import grouped
+from nearbest._cli.knobs import KnobFlags
 from nearbest._problem.errors import UsageError
 
 Options = Annotated[
@@ -27,12 +29,10 @@ MaxTrials = Annotated[int | None, flags.flag("--max-trials", "N", "Say what tole
 MaxTime = Annotated[str | None, flags.flag("--max-time", "TIME", "Say what tolerance this much time buys.")]
 
 
+@grouped(hidden=("top",))
 def plan(
+    knob_flags: KnobFlags,
     options: Options = None,
-    lists: flags.Lists = None,
-    ints: flags.Ints = None,
-    floats: flags.Floats = None,
-    logs: flags.Logs = None,
     maximize: flags.Maximize = False,
     minimize: flags.Minimize = False,
     within: flags.Within = None,
@@ -64,7 +64,7 @@ def plan(
         if means is None
         else [values.amount("--means", x) for x in re.split(r"\s*,\s*|\s+", means.strip())]
     )
-    declared = knobs.parse(lists, ints, floats, logs, shaped=shape is not None)
+    declared = knob_flags.parse(shaped=shape is not None)
     if declared and options:
         raise UsageError("--options stands in for a knob. Give one or the other.")
     if not (declared or options or guess):

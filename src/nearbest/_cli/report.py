@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from nearbest._cli import files
 from nearbest._cli.certify import analyze, certify
 from nearbest._problem.errors import UsageError
 
@@ -13,7 +14,7 @@ from nearbest._problem.errors import UsageError
 _LOG_FLAGS = [
     flag.replace(kind=flag.KEYWORD_ONLY)
     for name, flag in inspect.signature(certify).parameters.items()
-    if name not in ("context", "file", "storage", "as_json")
+    if name not in ("context", "file", "storage", "as_json", "markdown")
 ]
 
 
@@ -25,7 +26,7 @@ def report(
             "--output",
             "-o",
             metavar="FILE",
-            help="The page to write; - for standard output. By default NAME-report.html, here.",
+            help="The page, or NAME.md for Markdown; - for standard output. By default NAME-report.html.",
         ),
     ] = None,
     **given: Any,
@@ -36,20 +37,19 @@ def report(
     """
     from nearbest._report.page import page
     from nearbest._report.story import of_log, of_study
+    from nearbest._result.markdown import markdown
     from nearbest._store.journal import is_study
 
     output = output or ("report.html" if file == "-" else f"{Path(file).stem}-report.html")
-    if Path(output).is_file() and Path(output).suffix.lower() not in (".html", ".htm"):
-        raise UsageError(f"{output} exists and is not a web page. Give -o a name that ends in .html.")
+    files.check("-o", output, files.HTML + files.MARKDOWN)
     if file != "-" and is_study(file):
         _refuse_flags(file, given)
-        html = page(of_study(Path(file)))
+        story = of_study(Path(file))
     else:
-        html = page(of_log(analyze(file, given), given["setting"] or ()))
-    if output == "-":
-        typer.echo(html.encode(), nl=False)
-    else:
-        Path(output).write_text(html, encoding="utf-8")
+        story = of_log(analyze(file, given), given["setting"] or ())
+    as_markdown = Path(output).suffix.lower() in files.MARKDOWN
+    files.write(output, markdown(story.result, story.notation) if as_markdown else page(story))
+    if output != "-":
         typer.echo(f"Wrote {output}.")
 
 

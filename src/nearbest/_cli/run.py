@@ -1,41 +1,29 @@
-"""`nearbest run`: turn commands and flags into a study of them."""
+"""`nearbest run` and `nearbest compare`: turn commands and flags into a study of them."""
 
-import os
+import re
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from nearbest._cli import flags, knobs, output, values
-from nearbest._problem.budget import seconds
-from nearbest._problem.errors import UsageError
-from nearbest._runners import template
+from nearbest._cli import files, flags, items, output, signals, values
+from nearbest._cli.commands import CommandFlags
+from nearbest._cli.groups import grouped
+from nearbest._cli.knobs import KnobFlags
+from nearbest._cli.question import QuestionFlags
+from nearbest._problem.assumptions import Bounded, SubGaussian
+from nearbest._problem.product import make_domain
+from nearbest._runners import metrics
 
-WALL_TIME_WITHIN = "5%"
-WALL_TIME_RAREST = 0.05  # a command that stalls once in twenty runs must not look fast
+MEASURED_WITHIN = "5%"
+TIME_RAREST = 0.05  # a command that stalls once in twenty runs must not look fast
 MAX_TIME = "10m"
 
 Commands = Annotated[
     list[str],
     typer.Argument(metavar="COMMAND", help="Commands to compare, each in quotes, or one with {knob} in it."),
 ]
-Metric = Annotated[
-    str,
-    flags.flag(
-        "--metric", "METRIC", "time (wall time), or stdout (the last number printed).", "time", "stdout"
-    ),
-]
-Warmup = Annotated[
-    int | None,
-    typer.Option(
-        "--warmup", metavar="N", min=0, help="Uncounted runs of each setting: 1 for wall time, otherwise 0."
-    ),
-]
-Prepare = Annotated[str | None, flags.flag("--prepare", "COMMAND", "Run this, untimed, before every run.")]
-Timeout = Annotated[
-    str | None, flags.flag("--timeout", "TIME", "End a run and its children after this long. It has failed.")
-]
-NoShell = Annotated[bool, typer.Option("--no-shell", "-N", help="Start the command directly, with no shell.")]
 Paired = Annotated[
     bool | None,
     typer.Option(
@@ -49,37 +37,23 @@ Storage = Annotated[
 ]
 
 
+@dataclass(frozen=True)
+class RunFlags:
+    paired: Paired = None
+    cap: flags.Cap = None
+    retries: flags.Retries = None
+    max_trials: flags.MaxTrials = None
+    max_time: flags.MaxTime = None
+    storage: Storage = None
+    jobs: flags.Jobs = 1
+    scheduler: flags.Scheduler = None
+    markdown: flags.Markdown = None
+    as_json: flags.Json = False
+
+
+@grouped()
 def run(
-    commands: Commands,
-    lists: flags.Lists = None,
-    ints: flags.Ints = None,
-    floats: flags.Floats = None,
-    logs: flags.Logs = None,
-    metric: Metric = "time",
-    maximize: flags.Maximize = False,
-    minimize: flags.Minimize = False,
-    within: flags.Within = None,
-    confidence: flags.Confidence = 0.95,
-    shape: flags.Shape = None,
-    lipschitz: flags.Lipschitz = None,
-    min_step: flags.MinStep = None,
-    noise: flags.Noise = None,
-    rarest: flags.Rarest = None,
-    best_mean: flags.BestMean = None,
-    method: flags.Method = "auto",
-    paired: Paired = None,
-    max_trials: flags.MaxTrials = None,
-    max_time: flags.MaxTime = None,
-    warmup: Warmup = None,
-    prepare: Prepare = None,
-    timeout: Timeout = None,
-    no_shell: NoShell = False,
-    on_failure: flags.OnFailure = "stop",
-    seed: flags.Seed = None,
-    storage: Storage = None,
-    jobs: flags.Jobs = 1,
-    scheduler: flags.Scheduler = None,
-    as_json: flags.Json = False,
+    commands: Commands, knobs: KnobFlags, how: CommandFlags, question: QuestionFlags, rest: RunFlags
 ) -> None:
     """Find the best of several commands, or of a command's settings.
 
@@ -88,67 +62,127 @@ def run(
 
     \b
       nearbest run 'gzip -c f' 'zstd -c f' 'lz4 -c f' --within 2%
-      nearbest run 'sort --parallel={n} big' --int n=1..64 --shape unimodal
+      nearbest run 'make -j{n}' --int n=1..32 --prepare 'make clean' --prefer low
+      nearbest run 'xz -{level} -c f' --int level=1..9 --limit 'memory<=200MB'
       nearbest run './sim {mu} {seed}' --float mu=2..5 --shape convex \\
           --metric stdout --minimize --within 0.01
     """
-    from nearbest._cli.session import conduct, facts_of
-    from nearbest._runners.command import Command
+    _conduct(commands, knobs, how, question, rest, comparing=False)
+
+
+@grouped(
+    hidden=(
+        "top",
+        "start",
+        "limits",
+        "prefer",
+        "shape",
+        "lipschitz",
+        "min_step",
+        "best_mean",
+        "method",
+        "cap",
+    )
+)
+def compare(
+    commands: Commands, knobs: KnobFlags, how: CommandFlags, question: QuestionFlags, rest: RunFlags
+) -> None:
+    """Say whether each command is better or worse than the first, or the same.
+
+    The defaults are those of run. The exit status is 5 if any is worse; otherwise 0 if all are decided, and 3
+    if not.
+
+    \b
+      nearbest compare ./old ./new --within 5% --markdown summary.md
+      nearbest compare 'build-{rev}/bench' --list rev=main,fix --setup './build.sh {rev}'
+    """
+    _conduct(commands, knobs, how, question, rest, comparing=True)
+
+
+def _conduct(
+    texts: list[str],
+    knob_flags: KnobFlags,
+    how: CommandFlags,
+    question: QuestionFlags,
+    rest: RunFlags,
+    *,
+    comparing: bool,
+) -> None:
+    signals.require_posix()
+    from nearbest._cli.conduct import conduct
+    from nearbest._cli.job import Job
     from nearbest._study.session import Session
 
-    if metric not in ("time", "stdout"):
-        raise UsageError(f"--metric must be time or stdout, not {metric!r}.")
-    timed = metric == "time"
-    declared = knobs.parse(lists, ints, floats, logs, shaped=shape is not None)
-    _check_commands(commands, declared, prepare, no_shell)
-    command = Command(
-        template=commands[0] if declared else None,
-        knob=declared.only if declared else None,
-        spellings=declared.spellings if declared else {},
-        timed=timed,
-        prepare=prepare,
-        warmup=int(timed) if warmup is None else warmup,
-        timeout=None if timeout is None else seconds("--timeout", timeout),
-        shell=not no_shell,
-        directory=str(Path.cwd()),
+    knobs, units = knob_flags.parse(shaped=question.shape is not None), _units(how.metric, question)
+    twins = comparing or question.baseline is not None
+    command = how.command(texts, knobs, list(units), on_items=question.items is not None, twins=twins)
+    space = knobs.space if knobs else list(command.named) or texts
+    measured = how.metric in metrics.MEASURED
+    if measured and question.within is None:
+        question = replace(question, within=MEASURED_WITHIN)
+    keywords = question.keywords(knobs, units[how.metric], units, "minimize" if measured else None)
+    if comparing and question.baseline is None:
+        keywords["baseline"] = make_domain(space, ordered=False, drawn=False).label(0)
+    if rest.storage and files.holds_something(rest.storage):
+        with Session.peek(rest.storage) as stored:
+            keywords = _implied(how.metric, keywords, floor=stored.problem.best_outcome is not None)
+    else:
+        keywords = _implied(how.metric, keywords, floor=True)
+    job = Job(
+        command,
+        {metric: unit for metric, unit in units.items() if unit},
+        items=str(question.items.absolute()) if question.items else None,
+        cap=rest.cap,
+        retries=rest.retries or 0,
+        bare=[it for it, unit in units.items() if not unit and (it != how.metric or _has_amounts(keywords))],
     )
-    study = Session.start(
-        declared.space if declared else commands,
-        direction=values.direction(maximize, minimize, "minimize" if timed else None),
-        within=values.within(WALL_TIME_WITHIN if timed and within is None else within, timed=timed),
-        confidence=confidence,
-        shape=values.shape(shape, lipschitz, min_step),
-        noise=values.noise(noise, timed=timed),
-        rarest=WALL_TIME_RAREST if timed and noise is None and rarest is None else rarest,
-        best_mean=best_mean,
-        paired=method == "auto" if paired is None else paired,
-        method=method,
-        max_trials=max_trials,
-        max_time=MAX_TIME if max_time is None else max_time,
-        on_failure=values.on_failure(on_failure, timed=timed),
-        seed=seed,
+    session = Session.start(
+        space,
+        **keywords,
+        top=knob_flags.top,
+        items=question.items and items.read(question.items),
+        metric=how.metric if question.limits else None,
+        paired=question.method == "auto" if rest.paired is None else rest.paired,
+        max_trials=rest.max_trials,
+        max_time=MAX_TIME if rest.max_time is None else rest.max_time,
     )
-    if study.problem.space.size == 1:
+    job.check_cap(session.problem)
+    if session.problem.space.size == 1 and not question.limits:
         output.warn("With one option there is nothing to run. Give more commands, or a knob: --list, --int.")
-    if storage is not None:
-        study.store(storage, facts_of(command, study))
-    raise typer.Exit(conduct(study, command, storage, jobs=jobs, scheduler=scheduler, as_json=as_json))
+    if rest.storage is not None:
+        facts = job.facts(session.problem)
+        session.store(rest.storage, facts, newer="outcome" in facts)
+    raise typer.Exit(
+        conduct(session, job, rest.jobs, rest.scheduler, as_json=rest.as_json, markdown=rest.markdown)
+    )
 
 
-def _check_commands(
-    commands: list[str], declared: knobs.Knobs | None, prepare: str | None, no_shell: bool
-) -> None:
-    if os.name != "posix":
-        raise UsageError("nearbest run needs Linux, macOS or WSL. Elsewhere, call minimize from Python.")
-    if declared and len(commands) > 1:
-        raise UsageError(
-            f"Knobs go with one command, not {len(commands)}. Put the whole command in quotes, "
-            "or make the programs a knob too, as in '{tool} -{level} f' --list tool=gzip,zstd."
-        )
-    for name in declared.names if declared else ():
-        if not any(template.mentions(text, name) for text in (commands[0], prepare or "")):
-            raise UsageError(
-                f"The knob {name} is not used. Write {{{name}}} in the command, or remove the knob."
-            )
-    for command in commands if no_shell else ():
-        template.without_shell(command, {"seed": ""})
+def _units(metric: str, question: QuestionFlags) -> dict[str, str]:
+    """The metrics, the optimized one first. A printed one has the unit that its amounts were typed in."""
+    amounts = [question.within, question.best_outcome, question.on_failure]
+    typed = [(metric, text) for text in amounts + re.split(r"=|\.\.", question.noise or "")]
+    units: dict[str, str] = {}
+    for name, text in typed + question.bounds():
+        metrics.check("--metric" if name == metric else "--limit", name)
+        units[name] = metrics.MEASURED.get(name) or units.get(name) or values.unit_of(text)
+    return units
+
+
+def _has_amounts(keywords: dict[str, Any]) -> bool:
+    """Whether the question depends on the unit of the outcomes."""
+    amounts = (keywords[name] for name in ("within", "best_outcome", "best_mean", "on_failure"))
+    scaled = isinstance(keywords["noise"], SubGaussian | Bounded)
+    return scaled or any(isinstance(amount, float) and amount != 0 for amount in amounts)
+
+
+def _implied(metric: str, keywords: dict[str, Any], *, floor: bool) -> dict[str, Any]:
+    """Add what is known of time and memory. A study that was stored with no `floor` keeps its question."""
+    implied: dict[str, Any] = {}
+    if metric not in metrics.MEASURED or keywords["noise"] is not None:
+        return keywords
+    if metric != "memory" and keywords["quantile"] is None:
+        implied["rarest"] = TIME_RAREST
+    # Under a relative tolerance every study takes 0 for the floor.
+    if floor and keywords["direction"] == "minimize" and isinstance(keywords["within"], float):
+        implied["best_outcome"] = 0.0
+    return keywords | {name: value for name, value in implied.items() if keywords[name] is None}

@@ -72,24 +72,22 @@ def split_limit(text: str) -> tuple[str, str, str, dict[str, str]]:
 
 
 def limits(texts: Iterable[str] | None, units: Mapping[str, str] | None = None) -> list[Limit]:
-    """`units` holds the metrics that are in seconds or bytes. Another's bound may have either kind of unit."""
-    found = []
+    """`units` holds the metrics that are in seconds or bytes. Another's bound may be in either."""
+    found: dict[str, dict[str, Any]] = {}
     for text in texts or ():
         metric, sign, bound, options = split_limit(text)
         flag, unit = f"--limit {metric}", (units or {}).get(metric) or unit_of(bound)
         if unit == BYTES and is_number(bound) and metric == "memory":
             raise UsageError(f"{flag} needs a unit, as in 'memory{sign}{bound}MB'.")
-        level, spare = amount(flag, bound, unit=unit), options.get("spare", "2%").strip()
-        found.append(
-            Limit(
-                metric,
-                at_most=level if sign == "<=" else None,
-                at_least=level if sign == ">=" else None,
-                spare=spare if spare.endswith("%") else amount(flag, spare, unit=unit),
-                noise=noise(options.get("noise"), unit=unit),
-            )
-        )
-    return found
+        side, given = "at_most" if sign == "<=" else "at_least", found.setdefault(metric, {})
+        if side in given:
+            raise UsageError(f"{flag}{sign} is given twice. Keep one.")
+        given[side] = amount(flag, bound, unit=unit)
+        if spare := options.get("spare", "").strip():
+            given["spare"] = spare if spare.endswith("%") else amount(flag, spare, unit=unit)
+        if "noise" in options:
+            given["noise"] = noise(options["noise"], unit=unit)
+    return [Limit(metric, **given) for metric, given in found.items()]
 
 
 def prefer(end: str | None) -> Callable[[Any], float] | None:
@@ -100,6 +98,8 @@ def prefer(end: str | None) -> Callable[[Any], float] | None:
         raise UsageError(f"--prefer must be low or high, not {end!r}.")
 
     def price(setting: Any) -> float:
+        if isinstance(setting, dict) and len(setting) == 1:
+            [setting] = setting.values()
         if not is_number(str(setting)):
             raise UsageError(
                 f"--prefer needs one knob whose values are numbers, and {setting!r:.60} is not a number."

@@ -1,114 +1,181 @@
 """A shell command as a trial."""
 
-import math
-import re
 import secrets
 import signal
+import threading
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
-from nearbest._problem.errors import NearbestError, OutcomeError, TrialError
+from nearbest._problem.errors import NearbestError, TrialError
+from nearbest._problem.outcomes import Censored
 from nearbest._result.notation import text
-from nearbest._runners import process, template
+from nearbest._runners import metrics, pauses, process, template
+from nearbest._runners.readings import Reading
 
 _SEEDS = 2**31
-_COLOURS = r"\x1b\[[0-9;?]*[A-Za-z]"
-_NUMBER = r"(?<!\w)(?<!\d\.)[-+]?(?:(?:\d+\.?\d*|(?<!\.)\.\d+)(?:e[-+]?\d+)?|(?:nan|inf|infinity)\b)"
-_WITH_COMMA = r"(?<![\d.,])(\d{1,3}(,\d{3})+(\.\d+)?|(\d+|\d{1,3}(\.\d{3})+),\d+)\.?$"
+# Every release knows these. Another field is stored only if it is used, and then an older release refuses it.
+_ALWAYS_STORED = ("template", "knob", "spellings", "prepare", "warmup", "timeout", "shell", "directory")
 
-# The (run, command) pairs warmed up in this process. A worker unpickles the trial afresh for every call.
-_warm: set[tuple[str, str]] = set()
+Hook = str | dict[str, str] | None  # one command for all settings, or one for each name
+
+
+@dataclass
+class _Readiness:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    set_up: bool = False
+    warm: bool = False
+
+
+# By run and setting, in this process. A worker unpickles the trial afresh for every call.
+_readiness: dict[tuple[str, str], _Readiness] = {}
 
 
 @dataclass(frozen=True)
 class Command:
-    """Called with a setting, it runs the command once and returns its seconds or its last printed number.
+    """Called with a setting, it runs the command once and returns a reading for each of its `metrics`.
 
-    With no `template` the setting is the command itself. Otherwise it is the value of the one `knob`, or a
-    map from names to values. Each process runs a setting `warmup` times before its first trial there.
+    With no `template` the setting is the command itself, or its name in `named`. Otherwise it is the value of
+    the one `knob`, or a map from names to values. Each process runs `setup` and then `warmup` uncounted runs
+    before a setting's first trial there.
     """
 
     template: str | None = None
     knob: str | None = None
     spellings: dict[str, str] = field(default_factory=dict)  # how the knob's numbers were typed
-    timed: bool = True
-    prepare: str | None = None
+    named: dict[str, str] = field(default_factory=dict)
+    metrics: list[str] = field(default_factory=lambda: ["time"])
+    on_items: bool = False  # the second argument is an item, not a seed
+    setup: Hook = None
+    prepare: Hook = None
+    cleanup: Hook = None
     warmup: int = 0
     timeout: float | None = None
+    ok_status: list[int] = field(default_factory=lambda: [0])
+    pipe: bool = False
     shell: bool = True
     directory: str | None = None
     run: str = field(default_factory=secrets.token_hex, compare=False, repr=False)
 
     def describe(self) -> dict[str, Any]:
         """JSON values from which `restore` makes the same trial."""
-        return {name: value for name, value in asdict(self).items() if name != "run"}
+        timed = self.metrics != ["stdout"]
+        usual = asdict(Command(metrics=["time" if timed else "stdout"], run=self.run))
+        own = asdict(self).items()
+        return {name: it for name, it in own if name in _ALWAYS_STORED or it != usual[name]} | {
+            "timed": timed
+        }
 
     @classmethod
     def restore(cls, described: Mapping[str, Any]) -> "Command":
-        if not set(described) <= {known.name for known in fields(cls)}:
+        given = dict(described)
+        given.setdefault("metrics", ["time" if given.pop("timed", True) else "stdout"])
+        if not set(given) <= {known.name for known in fields(cls)}:
             raise NearbestError("A later version of nearbest stored this command. Upgrade to run it.")
-        return cls(**described)
+        return cls(**given)
 
-    def __call__(self, setting: Any, seed: int | None = None) -> float:
-        seed = secrets.randbelow(_SEEDS) if seed is None else seed
-        if self.warmup and (self.run, repr(setting)) not in _warm:
-            for _ in range(self.warmup):
-                self._once(setting, secrets.randbelow(_SEEDS))
-            _warm.add((self.run, repr(setting)))
-        finished = self._once(setting, seed)
-        return finished.seconds if self.timed else last_number(finished.stdout)
+    def text_of(self, setting: Any) -> str:
+        """The command of a setting, before any value goes in."""
+        return self.template or self.named.get(setting) or str(setting)
 
-    def _once(self, setting: Any, seed: int) -> process.Finished:
-        values = {"seed": str(seed)}
+    def halt(self) -> None:
+        """End this run's programs in this process, now and from now on."""
+        process.halt(self.run)
+
+    def __call__(
+        self, setting: Any, shared: int | str | None = None, limit: float | None = None
+    ) -> dict[str, Reading] | Censored:
+        """`shared` is the block's seed, or the item. A run that reaches `limit` seconds is cut short."""
+        values = {"item": str(shared)} if self.on_items else {}
         if self.template is not None:
             named = setting if self.knob is None else {self.knob: setting}
             values |= {name: self.spellings.get(str(value), str(value)) for name, value in named.items()}
-        if self.prepare is not None:
-            self._execute(self.prepare, values, preparing=True)
-        return self._execute(self.template or setting, values, preparing=False)
+        self._get_ready(setting, values)
+        if limit is not None and self.timeout is not None and limit >= self.timeout:
+            limit = None
+        finished = self._once(setting, values, None if self.on_items else shared, limit)
+        if limit is not None and finished.status is None:
+            return Censored(limit)
+        return {metric: metrics.measure(metric, finished) for metric in self.metrics}
 
-    def _execute(self, command: str, values: Mapping[str, str], *, preparing: bool) -> process.Finished:
-        if self.shell or preparing:
+    def _get_ready(self, setting: Any, values: dict[str, str]) -> None:
+        """A warm-up is never cut short: a setting that is slow only until it is warm would stay cold."""
+        if self.setup is None and not self.warmup:
+            return
+        state = _readiness.setdefault((self.run, repr(setting)), _Readiness())
+        with state.lock:
+            if not state.set_up:
+                self._hook("setup", setting, values, timeout=None)
+                state.set_up = True
+            for _ in range(0 if state.warm else self.warmup):
+                self._once(setting, values)
+            state.warm = True
+
+    def _once(
+        self, setting: Any, values: dict[str, str], seed: object = None, limit: float | None = None
+    ) -> process.Finished:
+        """One run between its hooks. If a pause may have stretched its time, another takes its place."""
+        values = {"seed": str(secrets.randbelow(_SEEDS) if seed is None else seed), **values}
+        command = self.text_of(setting)
+        while True:
+            self._hook("prepare", setting, values, self.timeout)
+            try:
+                before = pauses.count()
+                finished = self._execute(command, values, limit or self.timeout)
+                late = finished.status is None
+                spoilt = pauses.count() != before and (late or "time" in self.metrics)
+                if not (spoilt or (late and limit)):
+                    self._check(finished, command, values)
+            except BaseException:
+                with suppress(TrialError):
+                    self._hook("cleanup", setting, values, self.timeout)
+                raise
+            self._hook("cleanup", setting, values, self.timeout)
+            if not spoilt:
+                return finished
+
+    def _hook(self, name: str, setting: Any, values: dict[str, str], timeout: float | None) -> None:
+        hook = getattr(self, name)
+        command = hook[setting] if isinstance(hook, dict) else hook
+        if command is not None:
+            self._check(self._execute(command, values, timeout, name), command, values, name)
+
+    def _execute(
+        self, command: str, values: dict[str, str], timeout: float | None, hook: str = ""
+    ) -> process.Finished:
+        if self.shell or hook:
             words, variables = template.for_shell(command, values)
         else:
             words, variables = template.without_shell(command, values), {}
-        shown = f"{'--prepare ' * preparing}`{text(template.filled(command, values))}`"
+        printed = not set(self.metrics) <= set(metrics.MEASURED)
         try:
-            finished = process.execute(
-                words, variables, directory=self.directory, timeout=self.timeout, keep_stdout=not self.timed
+            return process.execute(
+                words,
+                variables,
+                owner=self.run,
+                directory=self.directory,
+                timeout=timeout,
+                output="null" if hook else "keep" if printed else "pipe" if self.pipe else "null",
+                memory="memory" in self.metrics and not hook,
             )
         except OSError as error:
-            raise TrialError(f"{shown} could not start: {error.strerror}.") from None
-        if finished.status != 0:
-            raise TrialError(f"{shown} {self._ending(finished.status)}.{_last_words(finished.stderr)}")
-        return finished
+            raise TrialError(f"{_shown(command, values, hook)} could not start: {error.strerror}.") from None
 
-    def _ending(self, status: int | None) -> str:
+    def _check(
+        self, finished: process.Finished, command: str, values: dict[str, str], hook: str = ""
+    ) -> None:
+        status = finished.status
         if status is None:
-            return f"was ended at its timeout of {self.timeout:g} s"
-        if status < 0:
-            return f"was ended by signal {-status} ({signal.strsignal(-status)})"
-        return f"exited with status {status}"
+            ending = f"was ended at its timeout of {self.timeout:g} s"
+        elif status < 0:
+            ending = f"was ended by signal {-status} ({signal.strsignal(-status)})"
+        elif status not in ([0] if hook else self.ok_status):
+            ending = f"exited with status {status}"
+        else:
+            return
+        raise TrialError(f"{_shown(command, values, hook)} {ending}.{metrics.last_words(finished.stderr)}")
 
 
-def last_number(printed: str) -> float:
-    """The last number in a command's output. Digits inside a word, as in p99, are not one."""
-    printed = re.sub(_COLOURS, "", printed).replace("−", "-")
-    found = list(re.finditer(_NUMBER, printed, flags=re.IGNORECASE))
-    if not found:
-        raise OutcomeError(f"The command printed no number on standard output.{_last_words(printed)}")
-    last = found[-1]
-    if unclear := re.search(_WITH_COMMA, printed[max(last.start() - 40, 0) : last.end()]):
-        raise OutcomeError(
-            f"The command printed {unclear[0]}, which may be one number or two. "
-            "Have it print the outcome with no comma in it or just before it."
-        )
-    if not math.isfinite(float(last[0])):
-        raise OutcomeError(f"The command printed {last[0]:.30}, which is not a finite number.")
-    return float(last[0])
-
-
-def _last_words(output: str) -> str:
-    lines = re.sub(_COLOURS, "", output).strip().splitlines()[-5:]
-    return " Its output ended:" + "".join(f"\n    {text(line[:300])}" for line in lines) if lines else ""
+def _shown(command: str, values: Mapping[str, str], hook: str) -> str:
+    return f"{f'--{hook} ' if hook else ''}`{text(template.filled(command, values)):.1000}`"

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import deque
 from typing import NamedTuple
 
 from nearbest._problem.errors import OutcomeError
@@ -24,6 +25,8 @@ _SIZES = {"b": 1.0, "byte": 1.0, "bytes": 1.0} | {
     for ending, base in (("b", 1000), ("bytes", 1000), ("ib", 1024))
 }
 _SCALES = {name: size for size, names in _TIMES.items() for name in names.split()}
+_IN_A_SPAN = _SCALES | {"m": 60, "d": 86400}  # alone, these may as well be metres and dimensions
+_NEAR = 40  # characters on either side of a number that can change its meaning
 
 _WORD = r"(?:[%‰]|[^\W\d_]+)(?:/\w+)*"
 # After a space, most words are not units: `wc -c` prints a file's name there.
@@ -36,7 +39,7 @@ _LEAD = r"\d+(?:\.\d+)?"
 _NUMBER = re.compile(
     r"(?<!\w)(?<!\d\.)(?P<sign>[-+]?)(?:"
     rf"(?P<span>(?:{_LEAD}(?:d|h|min|m) ?)+{_LEAD}(?:min|ms|m|s)\b)"
-    r"|(?P<hex>0x[0-9a-f]+\b)"
+    r"|(?P<hex>0x[0-9a-f]{1,32}\b)"
     rf"|(?P<plain>{_PLAIN}(?:[ed][-+]?\d+)?)"
     r"|(?P<odd>(?:nan|inf|infinity)\b))",
     re.IGNORECASE,
@@ -78,30 +81,32 @@ def base(unit: str) -> tuple[str, float]:
     return unit, 1.0
 
 
-def last_reading(printed: str) -> Reading | None:
-    """The last number in a text. Digits inside a word, as in p99, are not one."""
+def last_reading(printed: str, following: str = "") -> Reading | None:
+    """The last number in a text. Digits inside a word, as in p99, are not one.
+
+    Where the text was cut from a longer one, `following` is what came next, and may hold the unit.
+    """
     printed = printed.replace("−", "-")
-    found = list(_NUMBER.finditer(printed))
+    found = deque(_NUMBER.finditer(printed), maxlen=1)
     if not found:
         return None
-    last = found[-1]
-    before, after = printed[max(last.start() - 40, 0) : last.start()], printed[last.end() : last.end() + 40]
-    unit = _unit(after)
-    if unclear := _UNCLEAR.search(before + last[0]) or _split(before, last[0], after, unit):
+    last = found[0]
+    before, rest = printed[max(last.start() - _NEAR, 0) : last.start()], printed[last.end() :][:_NEAR]
+    unit = _unit(rest + following)
+    unclear = _UNCLEAR.search(before + last[0][:_NEAR]) or _part_of_more(before, last[0], rest, unit)
+    if not (unclear or rest) and re.match(r"\.?\d|[eE][-+]?\d|,\d{3}\b", following):
+        unclear = re.match(r"\S+", last[0] + following)
+    if unclear:
         raise OutcomeError(
-            f"The command printed {unclear[0].strip()!r}, which may be one number or several. Have it print the "
-            "outcome as a plain number on a line of its own, or pick it out with regex:PATTERN."
+            f"The command printed {unclear[0].strip()!r}, which may be one number or several. Have it print "
+            "the outcome as a plain number on a line of its own, or pick out all of it with regex:PATTERN."
         )
     sign = -1 if last["sign"] == "-" else 1
     if last["span"]:
-        parts = re.findall(rf"({_LEAD})([a-z]+)", last["span"].lower())
-        sizes = _SCALES | {"m": 60, "d": 86400}
-        return Reading(sign * sum(float(number) * sizes[name] for number, name in parts), SECONDS)
-    value = (
-        float.fromhex(last["hex"][:200])
-        if last["hex"]
-        else float((last["plain"] or "nan").lower().replace("d", "e"))
-    )
+        parts = re.findall(rf"({_LEAD}) ?([a-z]+)", last["span"].lower())
+        return Reading(sign * sum(float(number) * _IN_A_SPAN[name] for number, name in parts), SECONDS)
+    digits = (last["plain"] or "nan").lower().replace("d", "e")
+    value = float.fromhex(last["hex"]) if last["hex"] else float(digits)
     if not math.isfinite(value):
         raise OutcomeError(f"The command printed {last[0]:.30}, which is not a finite number.")
     return Reading(sign * value, unit)
@@ -116,7 +121,7 @@ def _unit(after: str) -> str:
     return word if not space or known or re.fullmatch(_LIKE_A_UNIT, word) else ""
 
 
-def _split(before: str, number: str, after: str, unit: str) -> re.Match[str] | None:
+def _part_of_more(before: str, number: str, after: str, unit: str) -> re.Match[str] | None:
     """More digits run on after the number, or it is the last part of a time such as 1 min 30 s."""
     if re.match(r"(?:[^\W\d]+|\.)\d", after):
         return re.match(r"\S+", number + after)

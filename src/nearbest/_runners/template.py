@@ -25,12 +25,13 @@ def for_shell(template: str, values: Mapping[str, str]) -> tuple[list[str], dict
     """The words that run the template in a shell, and the environment variables that they need.
 
     A value with any character special to the shell travels in a variable, so it is never read as code.
+    An empty value leaves nothing, so outside quotes it is no argument at all.
     """
     variables: dict[str, str] = {}
 
     def put(place: re.Match[str]) -> str:
         value = values[place[1]]
-        if shlex.quote(value) == value:
+        if not value or shlex.quote(value) == value:
             return value
         variable = f"NEARBEST_VALUE_{len(variables)}"
         variables[variable] = value
@@ -41,8 +42,9 @@ def for_shell(template: str, values: Mapping[str, str]) -> tuple[list[str], dict
 
 def without_shell(template: str, values: Mapping[str, str]) -> list[str]:
     """The template's words, split as a shell would before any value goes in."""
+    emptied = _places(values).sub(lambda place: place[0] if values[place[1]] else "", template)
     try:
-        return [filled(word, values) for word in shlex.split(template)]
+        return [filled(word, values) for word in shlex.split(emptied)] or [""]
     except ValueError as error:
         raise UsageError(f"The command {template!r} cannot be split into words. {error}.") from None
 

@@ -1,0 +1,128 @@
+"""Run a study's command until it is settled or stopped, and print the answer."""
+
+import shlex
+import signal
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from nearbest._cli import output, signals
+from nearbest._cli.job import Job
+from nearbest._problem.budget import Budget
+from nearbest._problem.errors import NearbestError
+from nearbest._problem.outcomes import Censored
+from nearbest._result.notation import Notation, text
+from nearbest._result.result import Result
+from nearbest._result.verdict import Occasion
+from nearbest._runners.live import live
+from nearbest._runners.metrics import MEASURED
+from nearbest._runners.pools import pool
+from nearbest._runners.run import run_study
+from nearbest._runners.units import Units
+from nearbest._study.session import Session
+
+_BRIEF = 0.005  # seconds; below this, starting a shell is a large part of a trial
+
+
+def announced(session: Session, job: Job) -> Job:
+    """Show every command that a study file would run, and where."""
+    command, space = job.command, session.problem.space
+    if command.directory is not None and not Path(command.directory).is_dir():
+        output.warn(f"The study began in {text(command.directory)}, which is gone. It carries on here.")
+        command = replace(command, directory=None)
+    typer.echo(f"Running in {text(command.directory or Path.cwd())}:", err=True)
+    for flag in ("setup", "prepare", "cleanup"):
+        hook = getattr(command, flag)
+        for line in hook.values() if isinstance(hook, dict) else [hook] * bool(hook):
+            typer.echo(f"    --{flag} {text(line)}", err=True)
+    for point in range(1 if command.template else space.size or 0):
+        typer.echo(f"    {text(command.template or command.text_of(space.setting(point)))}", err=True)
+    return replace(job, command=command)
+
+
+def conduct(
+    session: Session, job: Job, jobs: int, scheduler: str | None, *, as_json: bool, markdown: str | None
+) -> int:
+    """Run the study, print its result, and return the exit status."""
+    if job.metric == "time":
+        _warn_of_unfair_timing(session, at_once=jobs > 1 or scheduler is not None)
+    started, earlier = time.monotonic(), session.trials
+    failure = None
+    try:
+        result = _run(session, job, jobs, scheduler)
+    except NearbestError as error:
+        if error.result is None:
+            raise
+        failure, result = error, error.result
+    pace = (time.monotonic() - started) / (result.trials - earlier) if result.trials > earlier else None
+    occasion = _occasion(session, result, pace)
+    status = output.show(
+        result,
+        as_json=as_json,
+        notation=_notation(session, job),
+        occasion=occasion,
+        failure=failure,
+        markdown=markdown,
+    )
+    brief = any(row.count and row.mean < _BRIEF for row in result.table)
+    if brief and job.metric in ("time", "cpu") and job.command.shell:
+        output.warn("Times this short are largely the start of a shell. --no-shell leaves that out.")
+    return status
+
+
+def _run(session: Session, job: Job, jobs: int, scheduler: str | None) -> Result:
+    command = job.command if scheduler is None else replace(job.command, directory=None)  # each worker's own
+    options = session.facts["options"]
+    printed = options.get("printed", {})
+    # Where no unit was kept with earlier outcomes, later ones cannot be converted to it.
+    unknown = set(command.metrics) - {*MEASURED, *job.units} if session.trials and not printed else ()
+    job = replace(job, bare=sorted({*job.bare, *options.get("bare", ()), *unknown}))
+    if changes := job.changes(options):
+        session.amend_options(changes)
+    units = Units(
+        job.units, printed, job.bare, lambda it: session.amend_options({"printed": it}), output.warn
+    )
+
+    def outcome(returned: Any) -> object:
+        if isinstance(returned, Censored):
+            return returned
+        return units(returned) if session.problem.metric else units(returned)[job.metric]
+
+    with (
+        pool(jobs, scheduler, halt=command.halt) as executor,
+        signals.interruptions(session.budget.seconds) as received,
+        live(session, None, _notation(session, job)) as watch,
+    ):
+        result = run_study(session, command, watch, executor, retries=job.retries, cap=job.cap, after=outcome)
+    if signal.SIGALRM not in received:
+        return result
+    output.warn("A run went on well past the time budget, and was ended. --timeout limits each run.")
+    return session.result("budget")
+
+
+def _notation(session: Session, job: Job) -> Notation:
+    return Notation.of(job.facts(session.problem) | {"options": session.facts["options"]})
+
+
+def _warn_of_unfair_timing(session: Session, *, at_once: bool) -> None:
+    if at_once:
+        output.warn(
+            "Commands that run at once compete for processors, memory and disks. "
+            "The result holds for that load, and may not for a command that runs alone."
+        )
+    if not (session.problem.paired or session.problem.items):
+        output.warn("These timings do not run in blocks, so a drift in the machine's speed can mislead them.")
+
+
+def _occasion(session: Session, result: Result, pace: float | None) -> Occasion:
+    budget = session.budget
+    spent = Budget(seconds=budget.seconds) if session.out_of_time() else Budget(trials=budget.trials)
+    if session.path is not None:
+        return Occasion(spent, pace, resume=f"nearbest resume {shlex.quote(str(session.path))}")
+    if result.reason not in ("budget", "interrupted"):
+        return Occasion(spent, pace)
+    larger = f" with a larger --max-{'trials' if spent.trials else 'time'}" * (result.reason == "budget")
+    return Occasion(spent, pace, advice=f"run again{larger}; --storage FILE lets a run be resumed")

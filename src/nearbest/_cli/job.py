@@ -1,0 +1,88 @@
+"""All that `resume` needs in order to run a study's trials, and how a study file keeps it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from nearbest._problem.errors import UsageError
+from nearbest._problem.problem import Problem
+from nearbest._runners.command import Command
+from nearbest._runners.readings import BYTES, SECONDS
+
+UNIT_NAMES = {SECONDS: "seconds", BYTES: "bytes"}
+
+_OWN_OPTIONS = ("items", "cap", "retries", "bare")
+
+
+@dataclass(frozen=True)
+class Job:
+    """`items` is the path of their file. `units` and `bare` are explained by `Units`."""
+
+    command: Command
+    units: dict[str, str]
+    items: str | None = None
+    cap: float | None = None
+    retries: int = 0
+    bare: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, facts: Mapping[str, Any]) -> "Job":
+        options = {name: value for name, value in facts["options"].items() if name != "printed"}
+        own = {name: options.pop(name) for name in _OWN_OPTIONS if name in options}
+        symbols = {name: unit for unit, name in UNIT_NAMES.items()}
+        units = {metric: symbols[name] for metric, name in facts.get("units", {}).items()}
+        return cls(Command.restore({**facts["command"], **options}), units, **own)
+
+    @property
+    def metric(self) -> str:
+        return self.command.metrics[0]
+
+    @property
+    def unit(self) -> str:
+        """Seconds or bytes, where the outcomes are known to be in either."""
+        return SECONDS if self.metric == "time" else self.units.get(self.metric, "")
+
+    def facts(self, problem: Problem) -> dict[str, Any]:
+        """What a study file keeps. A later run may differ from it in the options alone."""
+        fixed = self.command.describe()
+        # Where a timeout counts as a number, changing it would change the means.
+        free = ["warmup", "directory"] + ["timeout"] * isinstance(problem.on_failure, str)
+        options = {name: fixed.pop(name) for name in free}
+        options |= self.changes({})
+        facts = {
+            "knob": self.command.knob,
+            "timed": self.unit == SECONDS,
+            "command": fixed,
+            "options": options,
+        }
+        if self.command.metrics == ["time"] or (self.command.metrics == ["stdout"] and not self.units):
+            return facts
+        units = {metric: UNIT_NAMES[unit] for metric, unit in self.units.items()}
+        return facts | {"outcome": self.metric, "unit": units.get(self.metric), "units": units}
+
+    def changes(self, stored: Mapping[str, Any]) -> dict[str, Any]:
+        """The options in which this differs from a study file's."""
+        own = {name: getattr(self, name) for name in _OWN_OPTIONS}
+        return {name: value for name, value in own.items() if (value or None) != (stored.get(name) or None)}
+
+    def check_cap(self, problem: Problem) -> None:
+        """A run that is cut short only shows that its setting is slower than the leader."""
+        if self.cap is None:
+            return
+        if not 1 < self.cap < float("inf"):
+            raise UsageError(f"--cap multiplies the leader's time, so it must be above 1, not {self.cap:g}.")
+        hindrances = {
+            "another metric than wall time": self.metric != "time",
+            "--maximize": problem.sign > 0,
+            "a baseline": problem.baseline is not None,
+            "--limit": bool(problem.limits),
+            "--prefer": problem.prices is not None,
+            "--items": problem.items is not None,
+            "--shape": problem.shape is not None,
+            "--method": problem.method != "auto",
+        }
+        if found := [words for words, holds in hindrances.items() if holds]:
+            raise UsageError(
+                f"--cap cannot go with {found[0]}. It serves a search for the fastest setting. "
+                "To end long runs here, use --timeout."
+            )
