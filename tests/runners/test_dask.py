@@ -13,7 +13,7 @@ from processes import ends_soon
 from study_cases import KNOWN, NAMES, seeded
 from typer.testing import CliRunner
 
-from nearbest import Deterministic, Space, TrialError, maximize
+from nearbest import Space, SubGaussian, TrialError, maximize
 from nearbest._cli.main import app
 from nearbest._runners.cluster import Cluster
 from nearbest._study.session import Session
@@ -66,7 +66,7 @@ def test_a_setting_arrives_as_it_is(client):
     """Dask would call a tuple that starts with a function."""
     space = Space({"task": [(abs, -1), (abs, -2), (abs, -3)]}, where=lambda s: s["task"][1] > -3)
     result = maximize(
-        lambda s: s["task"][1], space, within=0, noise=Deterministic(), executor=client.get_executor()
+        lambda s: s["task"][1], space, within=0.5, noise=SubGaussian(0.01), executor=client.get_executor()
     )
     assert result.best == {"task": (abs, -1)}
 

@@ -37,7 +37,8 @@ def test_help_shows_every_keyword_of_both_functions():
     assert all(
         f"{name}:" in maximize.__doc__ and f"{name}:" in nearbest.minimize.__doc__ for name in parameters
     )
-    assert all(parameters[n] == p for n, p in inspect.signature(Study).parameters.items() if n != "direction")
+    others = {**inspect.signature(Study).parameters, **inspect.signature(nearbest.compare).parameters}
+    assert {n for n, p in others.items() if parameters.get(n) != p} == {"direction", "baseline", "periods"}
 
 
 @pytest.mark.parametrize(

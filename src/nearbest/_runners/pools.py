@@ -50,7 +50,7 @@ def pool(
             raise UsageError(
                 "With --scheduler, the cluster's workers set how many trials run at once. Drop --jobs."
             )
-        with connect(scheduler, halt or int) as executor:
+        with connect(scheduler, halt) as executor:
             yield executor
     elif jobs > MOST_JOBS:
         raise UsageError(f"--jobs can be {MOST_JOBS:,} at most. For more, use a cluster with --scheduler.")

@@ -148,7 +148,7 @@ class _Knob:
     ) -> None:
         self.name, self.distribution = name, distribution
         self.problem = make_problem(_space(distribution, keywords["shape"]), direction=direction, **keywords)
-        self.tally = Tally()
+        self.tally = Tally.for_problem(self.problem)
         self.method = Auto(self.problem, self.tally)
         self.infeasible: set[Point] = set()
         self._may_exclude = self.problem.on_failure == "exclude"
