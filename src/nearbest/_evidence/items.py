@@ -1,0 +1,149 @@
+"""Contrasts on a fixed pool of items, which every setting walks in one shuffled order.
+
+The table of scores is taken as fixed, and only the order as random. Leader i clears j at a shift s by any of:
+
+- Arithmetic. With the worst for i and the best for j on every unseen item, j is not more than s above i.
+  Once both have run out this is the exact answer, whatever the noise. It cannot be wrong.
+- j's own scores reject "μⱼ ≥ ℓ + s", where ℓ is the least that arithmetic leaves for μᵢ. This can be wrong
+  only if j's scores reject μⱼ itself, an event that names no leader. So it has the share `alone` of the
+  error, undivided. It pays where the pool is small enough for the leader to finish it.
+- The differences on the items that both have seen reject "μᵢ − μⱼ ≤ −s". Each leader has its `weight` of
+  the rest of the error.
+
+The e-processes are in `pools.py`. They run in the items' order, so how far each setting has got is free.
+"""
+
+import math
+
+import numpy as np
+
+from nearbest._data.blocks import ROUNDING
+from nearbest._data.tally import Tally
+from nearbest._evidence.bets import Bets
+from nearbest._evidence.caution import excess, outliers
+from nearbest._evidence.contrasts import REACH, Contrasts, Test
+from nearbest._evidence.noise.estimated import EstimatedNoise
+from nearbest._evidence.noise.model import Sizing, oriented_range, within_range
+from nearbest._evidence.pools import PoolBets, PoolEstimate, PoolEvidence, Samples
+from nearbest._problem.problem import Problem
+from nearbest._problem.spaces import Array, Point
+
+# All by simulation, on public tables of models by questions and on made-up ones.
+ALONE = 0.9  # the most of the error that goes to a rival's own scores
+TIE = 2.0  # a tie takes about this many items, times the squared ratio of the range to the tolerance
+LARGEST_ODDS = 6.0
+FADE = 0.3  # a bet's weight falls as this power of its odds, since small bets are the ones that take long
+
+
+class Items(Contrasts):
+    def __init__(
+        self, problem: Problem, tally: Tally, points: list[Point], weight: float, crowd: int
+    ) -> None:
+        super().__init__(problem, tally, points, weight, crowd)
+        self.pool, self._range = problem.items or 0, oriented_range(problem)
+        if problem.sigma is None:  # a finite pool is not normal
+            self.noise = EstimatedNoise(problem)
+            self.caution = self.noise.caution(crowd)
+        self._values = [tally.values(point) for point in points]
+        self.own = Samples(self._values, self.pool)
+        self._slack = ROUNDING * float(np.abs(self.own.values).max())
+        low, width = self._range or (0.0, 0.0)
+        unknown = np.where(self.own.left > 0, 0.0 if self._range else np.inf, 0)
+        self._least = (self.own.total + self.own.left * low) / self.pool - unknown
+        self._most = (self.own.total + self.own.left * (low + width)) / self.pool + unknown
+        # The tolerance as a share of the range, as far as that is known before any outcome.
+        self._fineness = problem.tuning.size / (2 if problem.tuning.relative else width or 1)
+        short = 1 / (1 + (self.pool * self._fineness**2 / TIE) ** 2)
+        self.alone = ALONE * (1 - weight) ** 3 * short if self._range else 0.0
+        # Some items are harder than others, so all are measured from the setting that has seen most.
+        anchor = int(np.lexsort((-self.own.mean, -self.own.size))[0])
+        below = self.differences(anchor, np.arange(len(points)))
+        self.mean = np.where(self.own.left > 0, self.own.mean[anchor] - below.mean, self.own.mean)
+        self.mean = np.clip(self.mean, self._least, self._most)
+        self.variance = self.own_variance = self._on_difference(below).variance
+        self.error = np.sqrt(
+            self._plain_variance(below.moments, self.variance) * self.own.left / self.pool / self.own.size / 2
+        )
+        self.fewest = np.minimum(self.caution.fewest(self.streams.tied), self.pool)
+
+    @classmethod
+    def is_exact(cls, problem: Problem) -> bool:
+        return problem.outcome_range is not None
+
+    @classmethod
+    def is_settled(cls, problem: Problem, tally: Tally) -> bool:
+        """Whether every setting has run out of items, so that nothing is estimated."""
+        points = [point for point in range(problem.space.size or 0) if point not in tally.excluded]
+        return bool((tally.moments(points).size == problem.items).all())
+
+    @classmethod
+    def scope(cls, problem: Problem, tally: Tally) -> str | None:
+        return f"This speaks of the mean over these {problem.items:,} items, and not of others like them."
+
+    @classmethod
+    def drift(cls, problem: Problem, tally: Tally) -> float:
+        """A run of hard items is shared by all the settings, and would pass for drift."""
+        return 0.0
+
+    def bounds(self, error: float) -> tuple[Array, Array]:
+        low, high = self._bounds(np.arange(len(self.points)), error)
+        return np.minimum(low, self.mean), np.maximum(high, self.mean)
+
+    def level(self, setting: int, error: float) -> tuple[float, float, float]:
+        mean, left = float(self.own.mean[setting]), self.own.left[setting] / self.pool
+        if self._range or not left:
+            low, high = self._bounds(np.array([setting]), error)
+            return mean, float(low[0]), float(high[0])
+        ends = super().level(setting, error)[1:]
+        return mean, *(mean + (end - mean) * math.sqrt(left) for end in ends)  # type: ignore[return-value]
+
+    def lacking_alone(self, rivals: Array, mean: Array, threshold: float) -> tuple[Array, Array]:
+        """The log evidence that the rivals' own scores lack against `mean` or more, and their variance."""
+        evidence = self._on_own(rivals, -1)
+        return threshold - math.log(self.alone) - evidence.against(-mean), evidence.variance
+
+    def _test(self, leader: int, rivals: Array, shift: Array, threshold: float, peak: float | None) -> Test:
+        samples = self.differences(leader, rivals)
+        evidence = self._on_difference(samples)
+        lacking = threshold - math.log(self.weight * (1 - self.alone)) - evidence.against(-shift)
+        fewest = np.maximum(evidence.fewest, np.maximum(self.fewest[rivals], self.fewest[leader]))
+        cleared = (lacking <= 0) & (samples.size >= fewest) & (samples.left > 0)
+        floor = self._least[leader] + shift
+        cleared |= self._most[rivals] <= floor + np.where(shift < 0, -self._slack, self._slack)
+        if self.alone:
+            hopeful = np.flatnonzero(~cleared & (self.own.mean[rivals] < floor) & (self.own.left[rivals] > 0))
+            cleared[hopeful] = self.lacking_alone(rivals[hopeful], floor[hopeful], threshold)[0] <= 0
+        tails = np.zeros(len(rivals)) if self._range else excess(samples.moments, 1)
+        size = samples.size.astype(float)
+        return Test(cleared, lacking, samples.mean + shift, evidence.variance, size, fewest, tails)
+
+    def differences(self, leader: int, rivals: Array) -> Samples:
+        own, others = self._values[leader], (self._values[i] for i in rivals.tolist())
+        return Samples([own[: len(other)] - other[: len(own)] for other in others], self.pool)
+
+    def _on_difference(self, samples: Samples) -> PoolEvidence:
+        if self._range:
+            return PoolBets(samples, -self._range[1], self._range[1], self._bets(8))
+        # A rare event in the leader's favour shows how large an unseen one against it may be.
+        sizing = Sizing(REACH, self.scale, self.crowd, outliers(samples.moments, -1))
+        return PoolEstimate(samples, self.noise.of_difference(sizing), REACH * self.scale)
+
+    def _on_own(self, settings: Array, side: int) -> PoolEvidence:
+        """Evidence on each setting's mean times `side`."""
+        samples = Samples([side * self._values[i] for i in settings.tolist()], self.pool)
+        if self._range:
+            low, width = self._range
+            return PoolBets(samples, low if side > 0 else -low - width, width, self._bets(4))
+        evidence = self.noise.of_mean(Sizing(REACH, self.scale, self.crowd))
+        return PoolEstimate(samples, evidence, REACH * self.scale)
+
+    def _bets(self, factor: float) -> Bets:
+        """The best odds against a distance are about `factor` times its share of the range."""
+        least = min(factor * max(self._fineness, 0.25 / math.sqrt(self.pool)) / 2, 1)
+        odds = np.geomspace(least, LARGEST_ODDS, 2 + int(math.log2(LARGEST_ODDS / least)))
+        return Bets(odds, np.log(odds**-FADE / np.sum(odds**-FADE)))
+
+    def _bounds(self, settings: Array, error: float) -> tuple[Array, Array]:
+        low, high = (side * self._on_own(settings, side).lower_bound(-math.log(error)) for side in (1, -1))
+        least, most = self._least[settings], self._most[settings]
+        return within_range(self.problem, np.clip(low, least, most), np.clip(high, least, most))

@@ -1,0 +1,126 @@
+"""Evidence on the mean of a pool of N values, of which the first few in a shuffled order have been seen.
+
+If the mean of all is at most m, then after t values with the sum S the rest have a mean of at most
+mₜ = (N·m − S)/(N − t), and the next value is an even draw from them. For values of at least 0,
+
+    E = Π (1 − λₜ + λₜ·xₜ₊₁/mₜ),   0 ≤ λₜ < 1 fixed beforehand,
+
+is then a supermartingale (Waudby-Smith and Ramdas, 2020), and so is a mixture of several. It falls as m
+rises, so one event covers every m. The odds of a bet grow as N/(N − t), as the error in mₜ does.
+
+With no bound on the values, the average of t of them varies as that of t·N/(N − t) independent ones. The
+rule for estimated noise is applied at that count, with the caution due to t. That is not proved.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from nearbest._data.blocks import ROUNDING
+from nearbest._data.moments import DIFFERING, Moments
+from nearbest._evidence.bets import Bets, around, log_mean
+from nearbest._evidence.streams import Evidence, gaussian
+from nearbest._problem.spaces import Array
+
+_NOT_ZERO = 1e-100  # stands for a proposed mean that leaves nothing for the rest
+_FINEST = 2.0  # over √N, in standard deviations: smaller distances are settled by the pool's end
+
+
+class Samples:
+    """Several streams, end to end. Each is the start of a pool of `pool` values, and none is empty."""
+
+    def __init__(self, streams: Sequence[Array], pool: int) -> None:
+        self.streams, self.pool = streams, pool
+        self.size = np.array([len(stream) for stream in streams], dtype=np.int64)
+        self.values = np.concatenate([np.zeros(0), *streams])
+        self._starts = np.cumsum(self.size) - self.size
+        self.total = self.sums(self.values)
+        self.mean, self.left = self.total / self.size, pool - self.size
+
+    def sums(self, values: Array) -> Array:
+        return np.asarray(np.add.reduceat(values, self._starts))
+
+    def spread(self, each: Array) -> Array:
+        return np.repeat(each, self.size)
+
+    @cached_property
+    def earlier(self) -> tuple[Array, Array]:
+        """Before each value, the sum of its stream so far and the number still unseen."""
+        sums = np.concatenate([np.zeros(0), *map(np.cumsum, self.streams)]) - self.values
+        return sums, self.pool - np.arange(len(sums)) + self.spread(self._starts)
+
+    @cached_property
+    def moments(self) -> Moments:
+        usual = np.array([np.partition(stream, len(stream) // 2)[len(stream) // 2] for stream in self.streams])
+        away = self.values - self.spread(usual)
+        square = away * away
+        powers = np.array([self.size, *map(self.sums, (away, square, square * away, square * square))])
+        least, most = (end.reduceat(self.values, self._starts) for end in (np.minimum, np.maximum))
+        differing = self.sums(1.0 * (np.abs(away) > ROUNDING * np.abs(self.values)))
+        return Moments.from_powers(usual, powers, least, most, differing < DIFFERING)
+
+
+class PoolEvidence(ABC):
+    """Each array has an entry for each stream."""
+
+    samples: Samples
+    variance: Array  # per value, as the evidence in effect assumes
+    fewest: Array
+
+    @abstractmethod
+    def against(self, mean: Array) -> Array:
+        """Log evidence that the pool's mean is above `mean`. It never rises with `mean`."""
+
+    def lower_bound(self, threshold: float) -> Array:
+        """The means up to this are rejected. It is the mean itself once the pool has run out."""
+        samples = self.samples
+        error = np.sqrt(self.variance / samples.size * samples.left / samples.pool)
+        low, high = np.full(len(error), -2.0), np.full(len(error), 10.0)  # log of distance over error
+        possible = (self.against(samples.mean - error * np.exp(high)) >= threshold) & (
+            samples.size >= self.fewest
+        )
+        for _ in range(12):
+            middle = (low + high) / 2
+            enough = self.against(samples.mean - error * np.exp(middle)) >= threshold
+            low, high = np.where(enough, low, middle), np.where(enough, middle, high)
+        return np.where(possible | (samples.left == 0), samples.mean - error * np.exp(high), -np.inf)
+
+
+class PoolBets(PoolEvidence):
+    """For values of at least `floor`. The bets are odds, and `width` is a rough scale of the values."""
+
+    def __init__(self, samples: Samples, floor: float, width: float, bets: Bets) -> None:
+        self.samples, self._floor, self._bets = samples, floor, bets
+        scatter = samples.sums((samples.values - samples.spread(samples.mean)) ** 2)
+        self.variance, self.fewest = (scatter + width**2 / 2) / (samples.size + 1), np.ones(len(scatter))
+
+    def against(self, mean: Array) -> Array:
+        samples, floor = self.samples, self._floor
+        before, unseen = samples.earlier
+        rest = (samples.pool * samples.spread(mean) - before) / unseen - floor
+        # The slack keeps rounding from ruling out a pool whose unseen values all lie on the floor.
+        slack = ROUNDING * samples.pool * (abs(floor) + np.abs(samples.spread(mean))) + _NOT_ZERO
+        gain = (samples.values - floor + slack) / (np.maximum(rest, 0) + slack) - 1
+        seen = unseen / samples.pool
+        wealth = [samples.sums(np.log1p(gain * (odds / (odds + seen)))) for odds in self._bets.sizes]
+        return log_mean(np.array(wealth).T, self._bets)
+
+
+class PoolEstimate(PoolEvidence):
+    """For any values, with the variance that `evidence` assumes. `distance` is the one expected."""
+
+    def __init__(self, samples: Samples, evidence: Evidence, distance: float) -> None:
+        self.samples, self._distance = samples, distance
+        self.variance = evidence.variance(samples.moments, 1)
+        self.fewest = evidence.fewest(samples.moments)
+
+    def against(self, mean: Array) -> Array:
+        samples, sigma = self.samples, np.sqrt(self.variance)
+        worth = samples.size * samples.pool / np.maximum(samples.left, 1)
+        scale = np.clip(self._distance / sigma, _FINEST / np.sqrt(samples.pool), 1e6)
+        return gaussian(worth, ((samples.mean - mean) / sigma)[:, None], _AROUND, scale)[:, 0]
+
+
+_AROUND = around(1.0)
