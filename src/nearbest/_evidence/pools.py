@@ -53,7 +53,9 @@ class Samples:
 
     @cached_property
     def moments(self) -> Moments:
-        usual = np.array([np.partition(stream, len(stream) // 2)[len(stream) // 2] for stream in self.streams])
+        usual = np.array(
+            [np.partition(stream, len(stream) // 2)[len(stream) // 2] for stream in self.streams]
+        )
         away = self.values - self.spread(usual)
         square = away * away
         powers = np.array([self.size, *map(self.sums, (away, square, square * away, square * square))])
