@@ -56,7 +56,7 @@ def test_times_printed_in_two_units_are_converted(more):
 
 def test_two_units_are_refused_where_the_tolerance_has_none_whatever_failures_do():
     ran = nearbest(f"run 'echo 900us' 'echo 1.2ms' {PRINTED} --on-failure exclude", status=1)
-    assert "give a unit to --within" in ran.stderr
+    assert "--within 1ms" in ran.stderr
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Print results and errors, and choose the exit status."""
 
+import errno
 import json
 import re
 import shutil
@@ -81,6 +82,8 @@ def complain(error: Exception) -> int:
     message = _in_flags(str(error))
     if isinstance(error, OSError) and error.filename:
         message = f"{error.filename}: {error.strerror}."
+    elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG):
+        message = f"Standard output could not be written: {error.strerror}."  # every file names itself
     typer.echo(f"{typer.style('Error:', fg='red', bold=True)} {message}", err=True)
     return WRONG_USAGE if isinstance(error, UsageError | UsageTypeError) else FAILED
 

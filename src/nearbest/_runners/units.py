@@ -45,7 +45,9 @@ class Units:
         first = self._printed[metric]
         value = reading.converted(first)
         if value is None or (value != reading.value and metric in self._bare):
-            remedy = "" if value is None else ", or give a unit to --within, --limit and the like"
+            remedy = (
+                "" if value is None else ", or start again with amounts that have units, as in --within 1ms"
+            )
             raise OutcomeError(
                 f"The command printed '{reading}' for {metric}, but earlier outcomes "
                 f"{f'were in {first!r}' if first else 'had no unit'}. Have it print one unit{remedy}."
