@@ -1,6 +1,7 @@
 """`nearbest plan`."""
 
 import re
+from datetime import timedelta
 from typing import Annotated
 
 import typer
@@ -25,6 +26,12 @@ Deviation = Annotated[
 TrialTime = Annotated[
     str | None, flags.flag("--trial-time", "TIME", "How long one trial takes, such as 250ms.")
 ]
+Traffic = Annotated[
+    int | None,
+    typer.Option(
+        "--traffic", metavar="N", min=1, help="The trials that a day brings, to have the answer in days."
+    ),
+]
 MaxTrials = Annotated[int | None, flags.flag("--max-trials", "N", "Say what tolerance this many trials buy.")]
 MaxTime = Annotated[str | None, flags.flag("--max-time", "TIME", "Say what tolerance this much time buys.")]
 
@@ -45,6 +52,7 @@ def plan(
     best_mean: flags.BestMean = None,
     means: Means = None,
     trial_time: TrialTime = None,
+    traffic: Traffic = None,
     max_trials: MaxTrials = None,
     max_time: MaxTime = None,
     as_json: flags.Json = False,
@@ -69,6 +77,8 @@ def plan(
         raise UsageError("--options stands in for a knob. Give one or the other.")
     if not (declared or options or guess):
         raise UsageError("Say what there is to choose among: --options 10, or a knob such as --int n=1..64.")
+    if traffic and trial_time:
+        raise UsageError("--traffic and --trial-time both say how fast trials come. Give one.")
     budgeted = max_trials is not None or max_time is not None
     made = make_plan(
         declared.space if declared else range(options or len(guess or ())),
@@ -80,7 +90,7 @@ def plan(
         sd=sd,
         best_mean=best_mean,
         means=guess,
-        trial_time=trial_time,
+        trial_time=timedelta(days=1).total_seconds() / traffic if traffic else trial_time,
         max_trials=max_trials,
         max_time=max_time,
     )
