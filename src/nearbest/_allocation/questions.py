@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 from nearbest._allocation.concave import ConcaveAllocator
 from nearbest._allocation.pairwise import UnorderedAllocator
 from nearbest._allocation.protocol import Allocator
+from nearbest._allocation.top import TopAllocator
 from nearbest._allocation.unimodal import UnimodalAllocator
 from nearbest._certificates.concave import Concave
 from nearbest._certificates.protocol import Certificate
+from nearbest._certificates.top import Top
 from nearbest._certificates.unimodal import Unimodal
 from nearbest._certificates.unordered import Unordered
 from nearbest._problem.assumptions import Curved
@@ -25,6 +27,7 @@ class Question(NamedTuple):
 QUESTIONS = [
     Question(lambda problem: isinstance(problem.shape, Curved), Concave, ConcaveAllocator),
     Question(lambda problem: problem.shape is not None, Unimodal, UnimodalAllocator),
+    Question(lambda problem: problem.top is not None, Top, TopAllocator),
     Question(lambda problem: True, Unordered, UnorderedAllocator),
 ]
 

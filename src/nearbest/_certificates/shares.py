@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from nearbest._data.tally import Tally
 from nearbest._problem.draws import Shuffle
@@ -15,13 +14,17 @@ ROUND_SHARES = [digit / 10**places for places in range(1, 13) for digit in (5, 2
 
 
 class Draws:
-    """The allowed settings in the order in which they are drawn. `size` is their number, once it is known."""
+    """The allowed settings in the order in which they are drawn.
+
+    `size` is their number, where that is known without drawing. `ended` says that all have been drawn.
+    """
 
     def __init__(self, problem: Problem, tally: Tally) -> None:
         space = problem.space
         assert space.size is not None
         filtered = isinstance(space, Product) and space.where is not None and space.listed is None
-        self.size = self.declared_size = None if filtered else space.size
+        self.size = None if filtered else space.size
+        self.ended = False
         self._drawn: list[int] = []
         self._rest = self._allowed(Shuffle(problem.seed, space.size), space if filtered else None)
 
@@ -38,15 +41,7 @@ class Draws:
                 return
             if allowed:
                 yield point
-        self.size = len(self._drawn)
-
-
-class Rung(NamedTuple):
-    """To reach `share`, clear the first `draws`, each by a test that errs with chance `error` at most."""
-
-    share: float
-    draws: float
-    error: float
+        self.ended = True
 
 
 def ladder(first: float) -> dict[float, float]:
