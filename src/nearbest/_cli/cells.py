@@ -6,25 +6,30 @@ import re
 import sys
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from nearbest._problem.errors import UsageError
-from nearbest._problem.spaces import Continuum, Options, Point, Space
-from nearbest._result.notation import Notation
+from nearbest._problem.product import Product
+from nearbest._problem.spaces import MOST_OPTIONS, Continuum, Options, Point, Space
+from nearbest._result.notation import Notation, text
 
 _RESERVED = {
     *("time", "request", "id", "trial", "setting", "seed", "count", "outcome", "outcomes", "value"),
-    *("successes", "mean", "variance", "sd", "failure"),
+    *("successes", "mean", "variance", "sd", "failure", "item", "period", "share"),
 }
 
 
 def cell(value: object) -> str:
-    """Text that a spreadsheet might run gets an apostrophe in front, as does text that starts with one."""
+    """Text that a spreadsheet might run gets an apostrophe in front, as does text that starts with one.
+
+    So does no text at all, which would otherwise be an empty cell.
+    """
     if not isinstance(value, str):
         return json.dumps(value, ensure_ascii=False)
-    return "'" + value if re.match(r"[\t\r]|\s*[-=+@'＝＋－＠]", value) else value
+    return "'" + value if re.match(r"[\t\r]|\s*([-=+@'＝＋－＠]|$)", value) else value
 
 
 def write(columns: Sequence[str], rows: Iterable[Sequence[Any]], *, as_json: bool) -> None:
@@ -36,17 +41,15 @@ def write(columns: Sequence[str], rows: Iterable[Sequence[Any]], *, as_json: boo
             mark = ","
         sys.stdout.write("[]\n" if mark == "[" else "\n]\n")
     else:
-        sys.stdout.buffer.write(_line(columns))
-        sys.stdout.buffer.writelines(map(_line, rows))
+        shown = text if sys.stdout.isatty() else str  # a terminal would obey a label's escape codes
+        sys.stdout.buffer.writelines(_line(row, shown) for row in chain([columns], rows))
     sys.stdout.flush()
 
 
-def _line(row: Sequence[Any]) -> bytes:
+def _line(row: Sequence[Any], shown: Callable[[str], str]) -> bytes:
     """Every mark that some spreadsheet splits at is quoted, which the csv module cannot be asked to do."""
-    cells = ("" if value is None else cell(value) for value in row)
-    quoted = (
-        '"' + text.replace('"', '""') + '"' if re.search(r'[,;"\t\r\n]', text) else text for text in cells
-    )
+    cells = ("" if value is None else shown(cell(value)) for value in row)
+    quoted = ('"' + c.replace('"', '""') + '"' if re.search(r'[,;"\t\r\n]', c) else c for c in cells)
     return (",".join(quoted) + "\n").encode(errors="backslashreplace")
 
 
@@ -55,7 +58,7 @@ class Settings:
 
     def __init__(self, space: Space, notation: Notation) -> None:
         self.notation, self._space = notation, space
-        self.knobs = _knobs(space.labels) if isinstance(space, Options) else []
+        self.knobs = _knobs(space) if isinstance(space, Options) else []
         self.names = self.knobs or ([notation.knob] if notation.knob else [])
 
     def columns(self, *, as_json: bool) -> list[str]:
@@ -73,7 +76,9 @@ class Settings:
             length = self._space.interval.high - self._space.interval.low
             slack = 1e-4 * (min(label, length) if self._space.interval.log else length)
             return isinstance(read[0], float) and math.isclose(read[0], label, rel_tol=0, abs_tol=slack)
-        return read == tuple(self._loose(cell(part)) for part in self._parts(label, len(cells)))
+        written = [self._loose(cell(part)) for part in self._parts(label, len(cells))]
+        rounding = 1e-6 * isinstance(self._space, Product)  # a knob of it may take any number
+        return all(_alike(ours, theirs, rounding) for ours, theirs in zip(written, read, strict=True))
 
     def candidates(self, cells: Sequence[str]) -> list[int]:
         """The options that cells could name."""
@@ -94,7 +99,8 @@ class Settings:
     def _index(self) -> Mapping[tuple[object, ...], set[int]]:
         """The options by their cells, both exactly as written and loosely."""
         index = defaultdict(set)
-        for point in range(self._space.size or 0):
+        size = self._space.size or 0
+        for point in range(size if size <= MOST_OPTIONS else 0):  # a larger space is only drawn from
             for width in {1, len(self.knobs) or 1}:
                 written = [cell(part) for part in self._parts(self._space.label(point), width)]
                 index[True, *(unicodedata.normalize("NFC", text.strip()) for text in written)].add(point)
@@ -119,8 +125,15 @@ class Settings:
         return json.dumps(value, sort_keys=True)
 
 
-def _knobs(labels: Sequence[Any]) -> list[str]:
+def _alike(ours: str | float, theirs: str | float, rounding: float) -> bool:
+    if isinstance(ours, float) and isinstance(theirs, float) and not ours.is_integer():
+        return math.isclose(ours, theirs, rel_tol=rounding)
+    return ours == theirs
+
+
+def _knobs(space: Options) -> list[str]:
     """The names that every label maps to values, if they can be told from a sheet's other columns."""
+    labels = [dict.fromkeys(space.knobs)] if isinstance(space, Product) else space.labels
     first = labels[0]
     if not isinstance(first, dict) or len(first) < 2:
         return []

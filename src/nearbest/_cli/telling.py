@@ -1,9 +1,13 @@
 """Apply a sheet to a study: whole or not at all, and only once."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
 
+import polars as pl
+
 from nearbest._cli.cells import Settings
+from nearbest._logs.totals import summaries, totals_of
 from nearbest._problem.errors import DataError, OutcomeError, UsageError
 from nearbest._problem.outcomes import Outcomes, Summary
 from nearbest._problem.problem import Problem
@@ -12,36 +16,80 @@ from nearbest._study import answers
 from nearbest._study.answers import Answer, Failure
 from nearbest._study.ledger import Ledger, Span
 from nearbest._study.session import Session
-from nearbest._study.traffic import as_traffic, open_to_traffic
+from nearbest._study.traffic import as_traffic, open_to_traffic, record_period
+from nearbest._tables.periods import in_time_order, refuse_twins, standard_name
 from nearbest._tables.repeats import fingerprint
 from nearbest._tables.sheet import Line, Sheet
 
 
-def tell_sheet(study: Session, sheet: Sheet, settings: Settings, *, again: bool) -> int:
-    """Return how many trials were recorded."""
-    traffic: defaultdict[int, list[float]] = defaultdict(list)
-    find = cache(settings.find)
+def tell_sheet(study: Session, sheet: Sheet, settings: Settings, *, again: bool, period: str | None) -> int:
+    """Return how many trials were recorded. `period` names the one period that the whole sheet is of."""
+    if period is not None and not study.problem.periods:
+        raise UsageError("This study has no periods. Leave out --period, or start one with --periods.")
     with study.change() as state:
         before = state.ledger.trials
         if not again:
             _refuse_own_export(study, sheet)
         facts = fingerprint(sheet, cache(settings.candidates), [] if again else state.sheets)
-        for line in sheet.lines:
-            try:
-                if line.request is not None:
-                    _answer(study, line, line.request, settings)
-                    continue
-                setting, outcomes = _unrequested(study, line)
-                if isinstance(outcomes, Summary):
-                    study.record(Event.of("add", outcomes, point=find(setting)))
-                else:
-                    traffic[find(setting)] += outcomes
-            except (DataError, OutcomeError, UsageError) as error:
-                raise sheet.error(line.row, error) from None
-        for point, values in traffic.items():
-            study.record(Event.of("add", values, point=point))
+        if study.problem.periods:
+            _tell_periods(study, sheet, settings, period)
+        else:
+            _tell_lines(study, sheet, settings)
         study.record(Event("sheet", facts=facts))
         return state.ledger.trials - before
+
+
+def _tell_lines(study: Session, sheet: Sheet, settings: Settings) -> None:
+    traffic: defaultdict[int, list[float]] = defaultdict(list)
+    find = cache(settings.find)
+    for line in sheet.lines:
+        try:
+            told = sheet.outcomes(line)
+            if line.request is not None:
+                _answer(study, line._replace(told=told), line.request, settings)
+                continue
+            open_to_traffic(study.problem)
+            setting, outcomes = _unrequested(study, line._replace(told=told))
+            if isinstance(outcomes, Summary):
+                study.record(Event.of("add", outcomes, point=find(setting)))
+            else:
+                traffic[find(setting)] += outcomes
+        except (DataError, OutcomeError, UsageError) as error:
+            raise sheet.error(line.row, error) from None
+    for point, values in traffic.items():
+        study.record(Event.of("add", values, point=point))
+
+
+def _tell_periods(study: Session, sheet: Sheet, settings: Settings, name: str | None) -> None:
+    if name is None and sheet.period is None:
+        raise DataError(
+            f"{sheet.name} does not say which period it is of. Add a column called period, date or day, name "
+            "your own with --block, or name the period itself, as in --period 2026-03-02."
+        )
+    periods: defaultdict[str, defaultdict[int, list[Outcomes]]] = defaultdict(lambda: defaultdict(list))
+    find, spelled = cache(settings.find), cache(standard_name)
+    for line in sheet.lines:
+        try:
+            if not (when := name or sheet.period_of(line)):
+                raise DataError("the period is empty. Fill it in.")
+            setting, outcomes = _unrequested(study, line)
+            periods[spelled(when)][find(setting)].append(outcomes)
+        except (DataError, OutcomeError, UsageError) as error:
+            raise sheet.error(line.row, error) from None
+    refuse_twins(periods, study.state.periods)
+    for when in in_time_order(periods):
+        record_period(study, when, {point: _together(parts) for point, parts in periods[when].items()})
+
+
+def _together(parts: Sequence[Outcomes]) -> Outcomes:
+    """A setting's rows of one period, such as those of several countries."""
+    values = [value for part in parts if isinstance(part, list) for value in part]
+    summarized = [part for part in parts if isinstance(part, Summary)]
+    if len(parts) == 1 or not summarized:
+        return values or summarized[0]
+    rows = [(part.count, part.mean, part.variance) for part in summarized] + [(1, x, 0.0) for x in values]
+    frame = pl.DataFrame(rows, dict.fromkeys(("count", "value", "variance"), pl.Float64), orient="row")
+    return summaries(totals_of(frame.with_columns(point=0)))[0]
 
 
 def _refuse_own_export(study: Session, sheet: Sheet) -> None:
@@ -54,7 +102,6 @@ def _refuse_own_export(study: Session, sheet: Sheet) -> None:
 
 
 def _unrequested(study: Session, line: Line) -> tuple[tuple[str, ...], Outcomes]:
-    open_to_traffic(study.problem)
     if line.setting is None or isinstance(line.told, str):
         lacking = "a setting" if line.setting is None else "an outcome"
         raise DataError(f"a row that answers no request needs {lacking}. Give one, or remove it.")

@@ -1,29 +1,30 @@
 """`certify`: the verdict on results that are already in hand."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import fields
 from numbers import Real
-from pathlib import Path
 from typing import Any
 
-from nearbest._logs.analysis import Analysis, Question
+from nearbest._logs.analysis import Analysis
+from nearbest._logs.carry_on import conclude
 from nearbest._logs.log import Log
-from nearbest._logs.next_steps import continues, halved
-from nearbest._problem.assumptions import Curved, Noise, Shape
+from nearbest._logs.question import Question
+from nearbest._problem import questions
+from nearbest._problem.assumptions import Noise, Shape
 from nearbest._problem.checks import whole
 from nearbest._problem.errors import UsageError
-from nearbest._problem.outcomes import Summary
-from nearbest._problem.problem import Direction, Problem
-from nearbest._problem.spaces import Continuum, Interval
-from nearbest._result.notation import counted
+from nearbest._problem.limits import Limit
+from nearbest._problem.problem import Direction
 from nearbest._result.result import Result
-from nearbest._tables.layout import LISTS, SUMMARY, Layout
+from nearbest._tables.layout import SUMMARY, Layout
 from nearbest._tables.names import Wording
 from nearbest._tables.records import read_records
 from nearbest._tables.where import Where, parse_where
 
 Names = str | Sequence[str] | None
+
+_NOT_IN_PERIODS = ("shape", "paired", "planned", "best_mean", "quantile", "items", "limits", "prefer")
 
 
 def certify(
@@ -39,15 +40,24 @@ def certify(
     se: str | None = None,
     columns: Names = None,
     paired: bool = False,
+    periods: bool = False,
+    items: str | int | Sequence[Any] | None = None,
     where: Where | None = None,
     direction: Direction | None = None,
     within: float | str | None = None,
     confidence: float = 0.95,
+    baseline: Any = None,
+    quantile: float | None = None,
+    metric: str | None = None,
+    limits: Iterable[Limit] | None = None,
+    prefer: Mapping[Any, float] | Callable[[Any], float] | None = None,
+    top: float | str | None = None,
     shape: Shape | str | None = None,
     log_scale: bool = False,
     noise: Noise | None = None,
     rarest: float | None = None,
     best_mean: float | None = None,
+    best_outcome: float | None = None,
     planned: bool = False,
     storage: str | os.PathLike[str] | None = None,
 ) -> Result:
@@ -70,101 +80,66 @@ def certify(
         se: Instead of `sd`, the column of the means' standard errors.
         columns: With a column per option and paired rows, those columns.
         paired: Take every column of numbers as an option; for a mapping, pair its outcomes by position.
+        periods: The blocks are periods of live traffic. Blocks of counts or means always are, and so are
+            dates that hold many trials of each setting.
+        items: The blocks are items of a fixed pool, and the result is about that pool. Give `"all"` or the
+            items' column if the table holds all of it; or the pool, or its size, if it holds a random sample.
         where: Rows to keep: `{"zone": "low"}`, or conditions such as `["gen!=old", "n<=32"]`.
         direction: `"maximize"` or `"minimize"`. Timing tools' files and Optuna studies bring their own.
         within: The tolerance. Without one, `gap` is the tolerance that the data support, in the outcome's
             unit, and only the very best setting is certified.
+        baseline: Compare every other setting with this one, and return a `Comparison`.
+        metric: Another name for `value`.
+        limits: Limits on the means of other columns, each named by its `metric`.
+        top: Refused, as a log cannot show that its settings were drawn at random.
         log_scale: A concave or convex `shape` holds in the logarithm of the setting.
         planned: The numbers of trials were fixed before any outcome was seen, which allows a tighter bound.
         storage: A new study file in which to carry on, with `Study.load`.
 
-    `confidence`, `shape`, `noise`, `rarest` and `best_mean` are as for `maximize`.
+    The other arguments are as for `maximize`.
     """
-    say = Wording()
-    log = read_log(data, locals(), say)
-    question = Question(direction, within, confidence, shape, noise, rarest, best_mean, planned, log_scale)
-    return conclude(Analysis(log, question, say), storage)
+    limits, say = questions.limits.read(limits, "any"), Wording()
+    given = locals()
+    question = Question(**{each.name: given[each.name] for each in fields(Question)})
+    return conclude(Analysis(read_log(data, given, say), question, say), storage)
 
 
 def read_log(data: Any, given: Mapping[str, Any], say: Wording) -> Log:
     """`given` holds the arguments of `certify`, by name."""
+    if given["top"] is not None:
+        search = "nearbest run" if say.command else "maximize or minimize, with the log's best as start"
+        raise UsageError(
+            f"{say('top')} needs settings that nearbest drew at random, and a log cannot show that. Leave it "
+            f"out to compare the settings in the log, or give it to {search}."
+        )
+    records = read_records(data, _layout(given, say), say, shaped=given["shape"] is not None)
+    return Log(records, pool=_is_given(given["items"]), of_means=given["quantile"] is None)
 
+
+def _layout(given: Mapping[str, Any], say: Wording) -> Layout:
     def several(names: object) -> tuple[str, ...]:
         listed = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
         return tuple(str(name) for name in listed if name is not None)
 
-    roles: dict[str, Any] = {role: several(given[role]) for role in LISTS}
+    roles: dict[str, Any] = {role: several(given[role]) for role in ("setting", "block", "columns")}
     roles |= {role: str(given[role]) for role in ("value", *SUMMARY) if given[role] is not None}
     if isinstance(given["count"], Real):
         roles["count"] = whole("count", given["count"])
-    layout = Layout(paired=bool(given["paired"]), where=parse_where(given["where"]), **roles)
-    return Log(read_records(data, layout, say, shaped=given["shape"] is not None), say)
+    if (metric := given["metric"]) is not None:
+        role = "mean" if roles.keys() & SUMMARY else "value"
+        if roles.setdefault(role, str(metric)) != metric:
+            raise UsageError(f"{say('metric')} and {say(role)} both name the outcome. Leave out one.")
+    if isinstance(items := given["items"], str) and items != "all":
+        roles["block"] = tuple(dict.fromkeys([*roles["block"], items]))
+    open_to_periods = not any(_is_given(given[name]) for name in _NOT_IN_PERIODS)
+    return Layout(
+        paired=bool(given["paired"]) or _is_given(items),
+        periods=bool(given["periods"]) or (None if open_to_periods else False),
+        metrics=tuple(limit.metric for limit in given["limits"]),
+        where=parse_where(given["where"]),
+        **roles,
+    )
 
 
-def conclude(analysis: Analysis, storage: str | os.PathLike[str] | None) -> Result:
-    """The result, once a study to carry on in has been started, if one was asked for."""
-    if storage is None:
-        return analysis.result()
-    say = analysis.say
-    if not analysis.problem.tolerance.size:
-        raise UsageError(
-            f"A study must know when to stop. With {say('storage')}, give {say('within')} above 0."
-        )
-    if analysis.guessed:
-        raise UsageError(
-            "Every outcome so far is 0 or 1, but a study must know what else can come. "
-            f"With {say('storage')}, give {say.bernoulli} or another {say('noise')}."
-        )
-    if Path(storage).exists():
-        raise UsageError(
-            f"{storage} exists, and this log may be in it already. Give {say('storage')} a new file."
-        )
-    if analysis.found.refuted:
-        result = analysis.result()
-        return replace(result, warnings=(*result.warnings, f"No study was started in {storage}."))
-    start = _start(analysis, storage)
-    return analysis.result(f"{say.carry_on(storage)} ({start})")
-
-
-def _start(analysis: Analysis, storage: str | os.PathLike[str]) -> str:
-    """Make the study, and say what it starts from."""
-    from nearbest._study import traffic
-    from nearbest._study.session import Session
-
-    log, problem = analysis.log, analysis.problem
-    goes_on = continues(log, problem, analysis.question.planned)
-    settings = log.labels if goes_on else analysis.survivors()
-    with Session.start(
-        _space(problem, settings),
-        direction=problem.direction,
-        within=str(problem.tolerance) if problem.tolerance.relative else problem.tolerance.size,
-        confidence=(problem if goes_on else halved(problem)).confidence,
-        shape=problem.shape,
-        noise=problem.noise,
-        rarest=problem.rarest,
-        best_mean=problem.best_mean,
-        paired=problem.paired or bool(log.timer),
-        storage=storage,
-    ) as study:
-        if not goes_on:
-            scope = "the stretch still in" if problem.shape else counted(len(settings), "contender")
-            doubt = "" if analysis.found.exact else "; that the best is still in is itself approximate"
-            return f"a fresh study of {scope}{doubt}"
-        with study.change():
-            for label, size, mean, scatter in zip(
-                settings, *log.totals["size", "mean", "scatter"], strict=True
-            ):
-                variance = scatter / max(size - 1, 1) if scatter == scatter else None
-                traffic.add(study, label, Summary(int(size), mean, variance))
-    return "it starts from this log's counts"
-
-
-def _space(problem: Problem, settings: list[Any]) -> object:
-    space = problem.space
-    if isinstance(space, Continuum):
-        return Interval(settings[0], settings[-1], space.interval.log) if settings[1:] else space.interval
-    if isinstance(problem.shape, Curved) and isinstance(space.labels, range):
-        return range(settings[0], settings[-1] + 1)
-    if space.knob is not None and isinstance(settings[0], str):
-        return {label: float(space.knob[space.locate(label)]) for label in settings}
-    return settings
+def _is_given(argument: object) -> bool:
+    return argument is not None and argument is not False and not (type(argument) is tuple and not argument)

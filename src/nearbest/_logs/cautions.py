@@ -1,17 +1,19 @@
 """What a log cannot show, and what to do when it shows too little."""
 
 import math
+import re
 from collections.abc import Iterator
 
 from nearbest._data.tally import DIFFERING
 from nearbest._evidence.caution import Caution
 from nearbest._logs.log import Log
+from nearbest._logs.next_steps import narrows
 from nearbest._logs.scope import Scope
-from nearbest._problem.assumptions import Curved
+from nearbest._problem.assumptions import Curved, Deterministic, Normal
 from nearbest._problem.problem import Problem
 from nearbest._result.assessment import Assessment
 from nearbest._result.notation import counted
-from nearbest._tables.names import Wording
+from nearbest._tables.names import Wording, fold
 
 _DRIFTING = 3.0  # a z-score
 _FEW_SETTINGS = 12
@@ -22,7 +24,8 @@ _ABOUT_NORMAL = 30  # trials, by the usual rule of thumb
 def cautions(
     log: Log, scope: Scope, problem: Problem, found: Assessment, planned: bool, say: Wording
 ) -> Iterator[str]:
-    if not found.certified and not found.refuted and problem.sigma is None:
+    estimated = isinstance(problem.noise, Normal | None) and not (problem.quantile or problem.items)
+    if estimated and not (found.certified or found.refuted or found.infeasible):
         yield from _too_few(log, problem, found, planned, say)
     if planned and problem.noise is None:
         yield from _far_from_normal(log, say)
@@ -31,7 +34,22 @@ def cautions(
         edge = " The best is at one end, so a better setting may lie beyond it." if found.pick in ends else ""
         yield f"The result covers {scope.words}, and no others.{edge}"
     yield from log.notes
-    yield _unseen(log, say)
+    if not log.holds_pool(problem) and not isinstance(problem.noise, Deterministic):
+        yield _unseen(log, say)
+
+
+def coverage(log: Log, problem: Problem, found: Assessment, say: Wording) -> str | None:
+    """Whether a table of settings by items speaks of those items, or of more like them."""
+    noun = re.sub("[_ ]?id$", "", fold(log.item or "item"))
+    if problem.items == log.items:
+        return f"This is about these {counted(log.items, noun)} alone, not about more like them."
+    if problem.items:
+        return f"This is about a pool of {counted(problem.items, noun)}, judged from {log.items:,} of them."
+    if not (log.item and log.blocks):
+        return found.scope
+    rows = sum(len(outcomes) for _, outcomes in log.blocks)
+    alone = "" if problem.shape or problem.quantile else f" For these alone, give {say('items', 'all')}."
+    return f"{found.scope or ''} This is about more {noun}s like these {rows:,}.{alone}".strip()
 
 
 def _far_from_normal(log: Log, say: Wording) -> Iterator[str]:
@@ -52,13 +70,14 @@ def _far_from_normal(log: Log, say: Wording) -> Iterator[str]:
 
 def _too_few(log: Log, problem: Problem, found: Assessment, planned: bool, say: Wording) -> Iterator[str]:
     sizes, curved = log.totals["size"], isinstance(problem.shape, Curved)
+    plain = narrows(problem) and not problem.periods
     if (once := int((sizes == 1).sum())) and math.isinf(found.gap):
         curve = say("shape", "concave" if problem.sign > 0 else "convex")
         yield (
             f"One trial cannot show its noise, and {once:,} of the {len(sizes):,} settings had only one. "
             f"Repeat them{'' if curved else f', or declare {curve} if it holds along one knob'}."
         )
-    elif not planned and not once and (sizes <= _FEW_TRIALS).any():
+    elif plain and not planned and not once and (sizes <= _FEW_TRIALS).any():
         fixed = "that you fixed the numbers of trials before seeing any outcome"
         if problem.noise is None:
             least = Caution.of(problem, 2).least
@@ -78,6 +97,21 @@ def _too_few(log: Log, problem: Problem, found: Assessment, planned: bool, say: 
 
 
 def _unseen(log: Log, say: Wording) -> str:
+    if log.items:
+        return (
+            "The result assumes that the items scored were drawn at random from the pool, as the first ones of "
+            "a sorted list are not, and that their number did not depend on the scores."
+        )
+    if log.by_period:
+        return (
+            "A log cannot show that the trials were assigned at random within each period, in shares fixed "
+            "before it began. The result assumes so."
+        )
+    if log.when:
+        return (
+            f"The rows of every {log.when} were pooled, so a good one can pass for a good setting. To compare "
+            f"only within each, give {say('block', log.when)}."
+        )
     if log.drift() > _DRIFTING:
         blocks = "as nearbest run does" if log.timer else f"and give {say('block')}"
         return (

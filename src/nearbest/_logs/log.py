@@ -1,59 +1,95 @@
-"""A log's totals by setting and its blocks, neither of which depends on the order of its rows."""
+"""A log's records, arranged as the design that they came from. Nothing depends on the order of the rows."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
 from nearbest._data.tally import Tally
-from nearbest._problem.errors import DataError, UsageError
+from nearbest._logs.blocks import Blocks, blocks_of, walks_of
+from nearbest._logs.totals import add_totals, moments, summaries, totals_of, values_of
+from nearbest._problem.errors import UsageError
+from nearbest._problem.outcomes import Summary
+from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
-from nearbest._result.notation import counted
-from nearbest._tables.names import Wording
-from nearbest._tables.read import MANY_ROWS
+from nearbest._study.counting import part_of
 from nearbest._tables.records import TIMERS, Records
 
 FIRST = 10_000  # rows whose order is kept, to look for drift and to draw
 
-Blocks = list[tuple[list[int], Array]]
+Period = dict[int, Array | Summary]  # the outcomes of each label's index
 
 
 class Log(Records):
     """Records with their statistics, in the user's orientation.
 
     Attributes:
-        totals: A row for each label: `size`, `mean`, the sums of the deviations' squares (`scatter`), `cubes`
-            and `fourths` (NaN if unknown), the `low` and `high` value, whether all are 0 or 1 (`binary`), and
-            how many are `differing` from the commonest (null if unknown).
-        blocks: For paired trials, groups of blocks: the labels' indices, and a row of outcomes per block.
+        totals: A row for each label; see `totals_of`.
+        blocks: The blocks of paired trials.
+        items: For a pool, how many of its items the log holds. `walks` then has their outcomes.
+        periods: The outcomes of each period, in order of time.
         series: The first outcomes of each label's index, in the log's order.
         has_trials: Whether the log gave single outcomes rather than summaries.
         timer: The tool that timed one setting after another, if one did.
     """
 
-    def __init__(self, records: Records, say: Wording) -> None:
+    def __init__(self, records: Records, *, pool: bool = False, of_means: bool = True) -> None:
         super().__init__(**vars(records))
-        self.has_trials = "count" not in self.rows
+        rows = self.rows
+        self.has_trials = "count" not in rows
         self.timer = self.origin if self.origin in TIMERS else None
-        rows = self.rows.with_columns(count=pl.lit(None, pl.Float64)) if self.has_trials else self.rows
-        single = rows.filter(pl.col("count").is_null())
-        parts = [_of_trials(single)] if single.height else []
-        parts += [] if self.has_trials else [_of_summaries(rows.drop_nulls("count"), self.counts_successes)]
-        self.totals = pl.concat(parts, how="diagonal_relaxed").sort("point")
+        self.totals = totals_of(rows, successes=self.counts_successes)
         self.trials = int(self.totals["size"].sum())
-        self.blocks = self._blocks(say) if "block" in rows else None
-        first = single.head(FIRST if self.has_trials and not self.blocks else 0)
+        if not self.has_trials and (pool or not of_means) and (rows["count"] > 1).any():
+            raise UsageError(
+                f"{self.name} holds counts or means, and {'a pool of items' if pool else 'a quantile'} needs "
+                "the single outcomes. Give a row for each trial."
+            )
+        self.items, self.walks = walks_of(self) if pool else (0, {})
+        paired = "block" in rows and not pool
+        self.blocks: Blocks | None = blocks_of(self, of_means=of_means) if paired else None
+        self.periods = self._periods()
+        first = rows.head(FIRST if self.has_trials and "block" not in rows and not self.by_period else 0)
         self.series: dict[int, list[float]] = dict(first.group_by("point").agg("value").sort("point").rows())
 
-    def tally(self, points: Sequence[Point], sign: int) -> Tally:
+    def tally(self, problem: Problem, points: Sequence[Point]) -> Tally:
         """The outcomes as the mathematics takes them. `points` has the point of each label."""
-        tally = _BulkTally()
-        for indices, outcomes in self.blocks or ():
-            tally.add_blocks([points[index] for index in indices], outcomes if sign > 0 else -outcomes)
-        if self.blocks is None:
-            tally.add_totals(points, self.totals, sign)
+        sign = problem.sign
+        tally = Tally.for_problem(problem) if self.items or problem.quantile else _BulkTally()
+        if self.items:
+            _add_walks(tally, self.walks["value"], sign)
+        elif self.blocks:
+            for indices, outcomes in self.blocks:
+                tally.add_blocks([points[index] for index in indices], outcomes if sign > 0 else -outcomes)
+        elif problem.quantile:
+            for index, values in values_of(self.rows).items():
+                tally.add_unordered(points[index], sign * values)
+        elif self.periods:
+            for name, period in self.periods.items():
+                parts = {points[index]: part_of(problem, outcomes) for index, outcomes in period.items()}
+                if self.by_period:
+                    tally.add_period(name, parts, None)
+                    continue
+                for point, part in parts.items():  # one by one, so that the tally can see the level move
+                    tally.add_part(point, part)
+        else:
+            add_totals(tally, points, self.totals, sign)
+        for name, column in ({problem.metric: "value"} | self.metrics).items() if problem.metric else ():
+            if self.items:
+                _add_walks(tally.metric(name), self.walks[column], 1)
+            else:
+                add_totals(tally.metric(name), points, self.totals_for(column), 1)
         return tally
+
+    def holds_pool(self, problem: Problem) -> bool:
+        """Whether every setting has an outcome on every item of the problem's pool."""
+        return bool(self.items) and all(len(walk) == problem.items for walk in self.walks["value"])
+
+    def totals_for(self, column: str) -> pl.DataFrame:
+        """The totals of a metric. Beside summaries it has one number to a row, and so no known spread."""
+        if column == "value":
+            return self.totals
+        return totals_of(self.rows.select("point", value=column))
 
     def drift(self) -> float:
         """As `Tally.drift`. A setting whose outcomes were sorted says nothing of it."""
@@ -64,54 +100,29 @@ class Log(Records):
                 tally.add(index, values)
         return tally.drift()
 
-    def _blocks(self, say: Wording) -> Blocks:
-        if not self.has_trials and (self.rows["count"] > 1).any():
-            raise UsageError(
-                f"Each row of {self.name} stands for several trials, and {say('block')} pairs single "
-                "outcomes only. Leave it out to pool the rows."
-            )
-        cells, width = self.rows.select("block", "point", "value"), len(self.labels)
-        if cells.height == width * (int(cells["block"].to_numpy().max()) + 1):
-            outcomes = np.full((width, cells.height // width), np.nan)
-            outcomes[cells["point"].to_numpy(), cells["block"].to_numpy()] = cells["value"].to_numpy()
-            if not np.isnan(outcomes).any():
-                return [(list(range(width)), _by_content(outcomes.T))]
-        cells = cells.with_columns(place=pl.col("block").cast(pl.Int64) * width + pl.col("point")).sort(
-            "place"
-        )
-        if (cells["place"].diff() == 0).any():
-            cells = (
-                cells.sort("value").group_by("block", "point").agg(pl.mean("value")).sort("block", "point")
-            )
-            self.notes.append(
-                f"Some blocks hold several trials of one setting, and their mean counts as one outcome. "
-                f"That leaves {counted(cells['block'].n_unique(), 'block')}; smaller blocks, or none, may "
-                "prove more."
-            )
-        members = cells.with_row_index("start").group_by("block").agg(pl.first("start"), "point")
-        if members.height == cells.height:
-            raise DataError(
-                f"No block of {self.name} holds two settings. Check the block's column, or name none."
-            )
-        values, groups = cells["value"].to_numpy(), members.group_by("point").agg("start")
-        return sorted(
-            (points, _by_content(values[np.add.outer(starts, np.arange(len(points)))]))
-            for points, starts in groups.iter_rows()
-        )
+    def _periods(self) -> dict[str, Period]:
+        if not self.period_names:
+            return {}
+        width, periods = len(self.labels), dict[str, Period]()
+        rows = self.rows.with_columns(point=pl.col("period").cast(pl.Int64) * width + pl.col("point"))
+        cells: Period = {}
+        if self.has_trials:
+            cells |= values_of(rows)
+        else:
+            totals = totals_of(rows)
+            cells |= zip(totals["point"], summaries(totals), strict=True)
+        for cell, outcomes in cells.items():
+            periods.setdefault(self.period_names[cell // width], {})[cell % width] = outcomes
+        return periods
+
+
+def _add_walks(tally: Tally, walks: Sequence[Array], sign: int) -> None:
+    for point, walk in enumerate(walks):
+        tally.add(point, (sign * walk).tolist())
 
 
 class _BulkTally(Tally):
-    """Takes very many outcomes at once, as their order means nothing."""
-
-    def add_totals(self, points: Sequence[Point], totals: pl.DataFrame, sign: int) -> None:
-        rows = totals.select("size", "mean", "scatter", "differing", "cubes", "fourths", "low", "high").rows()
-        for point, (size, mean, scatter, differing, cubes, fourths, *ends) in zip(points, rows, strict=True):
-            # The extremes of some means are not those of their outcomes.
-            least, most = (np.nan, np.nan) if differing is None else sorted(sign * end for end in ends)
-            variance = scatter / max(size - 1, 1)
-            self.add_summary(
-                point, int(size), sign * mean, variance, differing, sign * cubes, fourths, least, most
-            )
+    """Takes very many blocks at once, as their order means nothing."""
 
     def add_blocks(self, points: Sequence[Point], outcomes: Array) -> None:
         if len(outcomes) <= FIRST:
@@ -121,58 +132,4 @@ class _BulkTally(Tally):
         if members != tuple(points):
             outcomes = outcomes[:, np.argsort(points)]
         self._blocks.setdefault(members, []).append(outcomes)
-        self.add_totals(members, _moments(outcomes.flatten("F"), np.full(len(members), len(outcomes))), 1)
-
-
-def _of_trials(rows: pl.DataFrame) -> pl.DataFrame:
-    points, values = rows.group_by("point").agg("value")
-    outcomes = values.explode().to_numpy(writable=True)
-    return _moments(outcomes, values.list.len().cast(pl.Int64).to_numpy()).with_columns(points)
-
-
-@np.errstate(over="ignore", invalid="ignore")  # the fourth power of an outcome may be too large for a float
-def _moments(outcomes: Array, sizes: Array) -> pl.DataFrame:
-    """The totals of each setting, whose outcomes follow one another. Sorts and then overwrites them.
-
-    Sorting makes even the rounding independent of the order given, and shows the extremes and the ties.
-    """
-    edges = np.append(0, np.cumsum(sizes))
-    for start, end in pairwise(edges.tolist()):
-        outcomes[start:end].sort()
-    starts, low, high = edges[:-1], outcomes[edges[:-1]], outcomes[edges[1:] - 1]
-    changes = np.concatenate([[True], outcomes[1:] != outcomes[:-1], [True]])
-    changes[starts] = True
-    runs = np.flatnonzero(changes)
-    firsts = np.searchsorted(runs, edges)
-    differing = sizes - np.maximum.reduceat(np.diff(runs), firsts[:-1])
-    binary = np.isin(low, (0, 1)) & np.isin(high, (0, 1)) & (np.diff(firsts) <= 2)
-    mean = np.clip(np.add.reduceat(outcomes, starts) / sizes, low, high)
-    outcomes -= mean.repeat(sizes)
-    powers, sums = outcomes.copy(), {}
-    for name in ("scatter", "cubes", "fourths"):
-        powers *= outcomes
-        sums[name] = np.add.reduceat(powers, starts)
-    rest = {"low": low, "high": high, "binary": binary, "differing": differing}
-    return pl.DataFrame({"size": sizes.astype(float), "mean": mean} | sums | rest)
-
-
-def _of_summaries(rows: pl.DataFrame, binary: bool) -> pl.DataFrame:
-    size, mean = pl.col("count"), pl.col("value")
-    centre = ((size * mean).sum() / size.sum()).clip(mean.min(), mean.max())
-    within = pl.when(size > 1).then(pl.col("variance").fill_null(np.nan) * (size - 1)).otherwise(0.0)
-    totals = (
-        rows.sort("value", "count", "variance")
-        .group_by("point")
-        .agg(
-            size=size.sum(),
-            mean=centre,
-            scatter=(within + size * (mean - centre) ** 2).sum(),
-            low=mean.min(),
-            high=mean.max(),
-        )
-    )
-    return totals.with_columns(cubes=np.nan, fourths=np.nan, binary=binary, differing=pl.lit(None, pl.Int64))
-
-
-def _by_content(outcomes: Array) -> Array:
-    return outcomes[np.lexsort(outcomes.T)] if outcomes.size < MANY_ROWS else outcomes
+        add_totals(self, members, moments(outcomes.flatten("F"), np.full(len(members), len(outcomes))), 1)

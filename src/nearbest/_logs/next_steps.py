@@ -1,10 +1,12 @@
 """What to run next, and how to carry on without spoiling the guarantee.
 
-An unpaired log with no shape can be continued: a study that starts from its totals computes the same
-evidence as the log did, so one δ covers both. Anything else starts afresh on the contenders. Half of δ then
-covers the chance that the best is not among them, and half the new study.
+A log of independent trials or of periods, with no shape, can be continued: a study that starts from its totals
+has the evidence that the log had, so one δ covers both. Anything else starts afresh. If the best setting is
+sought, that is on the contenders: half of δ covers the chance that the best is not among them, and half the new
+study. A baseline, a limit or a price needs every setting, and the new study has all of δ.
 """
 
+import math
 import re
 import shlex
 from collections import Counter
@@ -29,6 +31,8 @@ _MOST_COMMANDS = 12
 def share_out(problem: Problem, method: Method, remaining: int | None) -> list[Need]:
     """Spread the trials still needed as the method's next rounds would, if the means stayed put."""
     coming: Counter[Point] = Counter()
+    if problem.periods and remaining:
+        coming.update({point: math.ceil(share * remaining) for point, share in method.split().items() if share})
     for steps_left in range(_STEPS, 0, -1):
         missing = (remaining or 0) - coming.total()
         orders = method.propose(coming) if missing > 0 else []
@@ -41,23 +45,31 @@ def share_out(problem: Problem, method: Method, remaining: int | None) -> list[N
 
 
 def continues(log: Log, problem: Problem, planned: bool) -> bool:
-    return not (problem.paired or problem.shape or planned or log.timer)
+    return not (problem.paired or problem.shape or problem.quantile or problem.limits or planned or log.timer)
+
+
+def narrows(problem: Problem) -> bool:
+    """Whether a fresh study may leave out the settings that cannot be best."""
+    return problem.baseline is None and not (problem.limits or problem.prices)
 
 
 def halved(problem: Problem) -> Problem:
-    return replace(problem, confidence=round(1 - problem.delta / 2, 15))
+    """The problem of a fresh study."""
+    return replace(problem, confidence=round(1 - problem.delta / 2, 15)) if narrows(problem) else problem
 
 
-def advice(log: Log, say: Wording, *, planned: bool, tolerant: bool, forecast: bool, guessed: bool) -> str:
+def advice(log: Log, problem: Problem, say: Wording, *, planned: bool, forecast: bool, guessed: bool) -> str:
     """How to carry on from a log that is not hyperfine's.
 
-    `tolerant` says that a tolerance was given, `forecast` that the advice follows a number of trials, and
-    `guessed` that outcomes of 0 or 1 were not declared. To choose a tolerance now would spoil the guarantee.
+    `forecast` says that the advice follows a number of trials, and `guessed` that outcomes of 0 or 1 were not
+    declared. It never suggests a tolerance: one chosen after this look would spoil the guarantee.
     """
-    if log.origin == "Optuna":
+    if problem.items:
+        return "score every setting on more items, drawn at random from the rest, and certify again"
+    if log.origin == "Optuna" and narrows(problem):
         return "re-run the top trials with nearbest.integrations.optuna.certify_top"
     again = f"add {'them' if forecast else 'more trials'} to the log and certify again"
-    if not tolerant:
+    if not problem.tolerance.size:
         return again + f" without {say('planned')}" * planned
     file = next(name for n in count(1) if not Path(name := f"next{n if n > 1 else ''}.db").exists())
     storage = [*([say.bernoulli] if guessed else []), say("storage", file)]
@@ -70,25 +82,27 @@ def advice(log: Log, say: Wording, *, planned: bool, tolerant: bool, forecast: b
 
 
 def run_command(log: Log, problem: Problem, contenders: Sequence[Any]) -> str:
-    """The command that times hyperfine's contenders afresh. `problem` has half of δ."""
-    flags = "--maximize " * (problem.sign > 0) + f"--confidence {problem.confidence}"
-    if problem.tolerance.size:
-        flags = f"--within {problem.tolerance}{'' if problem.tolerance.relative else 's'} {flags}"
+    """The command that times hyperfine's contenders afresh. `problem` is that of a fresh study."""
+    unit = "s" * bool(problem.tolerance.size and not problem.tolerance.relative)
+    flags = f"--within {problem.tolerance}{unit} " + "--maximize " * (problem.sign > 0)
+    flags += f"--quantile {problem.quantile} " * bool(problem.quantile) + f"--confidence {problem.confidence}"
     chosen = [index for index, label in enumerate(log.labels) if label in contenders]
+    chosen.sort(key=lambda index: index != problem.baseline)
+    verb = "run" if problem.baseline is None else "compare"
     commands = [log.commands[index] for index in chosen] if log.commands else []
     # Names such as fast or threads=4 come from --command-name. Twins differed in something that is not known.
     named = any(re.fullmatch(r"[\w-]+(=\S*)?", command) or not command.isprintable() for command in commands)
     if named or any(log.commands and log.commands.count(command) > 1 for command in commands):
         commands = []
     values = [str(log.labels[index]) for index in chosen]
-    if template := _template(commands, values):
+    if problem.baseline is None and (template := _template(commands, values)):
         shape = f" --shape {type(problem.shape).__name__.lower()}" if problem.shape else ""
         return text(
             f"nearbest run {shlex.join([template, '--list', 'n=' + ','.join(values)])}{shape} {flags}"
         )
     if 0 < len(commands) <= _MOST_COMMANDS and not any(command.startswith("-") for command in commands):
-        return text(f"nearbest run {shlex.join(commands)} {flags}")
-    return f"give the commands of the {len(chosen):,} contenders to nearbest run {flags}"
+        return text(f"nearbest {verb} {shlex.join(commands)} {flags}")
+    return f"give the commands of the {len(chosen):,} contenders to nearbest {verb} {flags}"
 
 
 def _template(commands: list[str], values: list[str]) -> str | None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from nearbest._problem.errors import DataError, UsageError
+from nearbest._problem.spaces import Array
 from nearbest._tables.layout import Layout
 from nearbest._tables.names import Wording, fold, listing
 from nearbest._tables.table import ROW, Table
@@ -39,6 +40,14 @@ def hyperfine(table: Table, layout: Layout, say: Wording) -> Layout:
             f"number, as in {say('count', 10)} (the smallest, if they differ), or use its --export-json."
         )
     return _timings(table, replace(layout, setting=layout.setting or (setting,)), table.find("times"))
+
+
+def commands(table: Table, points: Array, settings: int) -> list[str] | None:
+    """The command of each setting, if the table is hyperfine's and each has just one."""
+    if COMMAND not in table.frame.columns:
+        return None
+    found = table.frame.select(point=points, command=COMMAND).unique().sort("point")
+    return found["command"].to_list() if found.height == settings else None
 
 
 def pytest_benchmark(table: Table, layout: Layout, say: Wording) -> Layout:
@@ -101,6 +110,6 @@ def _timings(table: Table, layout: Layout, times: str | None) -> Layout:
             table.refuse(
                 table.text(times) == cell, times, "this is not a list of times. Export the file again."
             )
-    used = {ROW, COMMAND, *map(table.column, [*layout.setting, *layout.block])} & {*table.frame.columns}
+    used = {ROW, COMMAND, *map(table.column, [*layout.setting, *layout.block, *layout.metrics])} & {*table.frame.columns}
     table.frame = table.frame.select(*used, pl.Series(times, lists, pl.List(pl.String))).explode(times)
     return replace(layout, value=times, mean=None, sd=None, count=None)

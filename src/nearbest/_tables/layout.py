@@ -10,13 +10,14 @@ import polars as pl
 
 from nearbest._problem.errors import DataError, UsageError
 from nearbest._tables.names import NAMES, ROW_NAMES, Wording, fold, listing
+from nearbest._tables.periods import period_column
 from nearbest._tables.table import Table
 from nearbest._tables.where import Condition
 
-LISTS = ("setting", "block", "columns")  # the roles that several columns may share
+LISTS = ("setting", "block", "columns", "metrics")  # the roles that several columns may share
 SUMMARY = ("successes", "mean", "sd", "se", "count")
 _CLASHES = {
-    "columns": ("setting", "value", *SUMMARY),
+    "columns": ("setting", "value", "periods", *SUMMARY),
     "value": SUMMARY,
     "successes": SUMMARY[1:4],
     "sd": ("se",),
@@ -37,6 +38,8 @@ class Layout:
     count: str | int | None = None
     columns: tuple[str, ...] = ()
     paired: bool = False
+    periods: bool | None = False  # whether the blocks are periods; if None, dates with many rows each are
+    metrics: tuple[str, ...] = ()  # other outcomes, which may be limited
     where: tuple[Condition, ...] = ()
 
     @property
@@ -47,6 +50,7 @@ class Layout:
             *self.setting,
             *self.block,
             *self.columns,
+            *(name for name in self.metrics if name not in (self.value, self.mean)),
             *(name for name in single if isinstance(name, str)),
         ]
 
@@ -67,18 +71,39 @@ def complete(table: Table, asked: Layout, say: Wording) -> Layout:
     for name, roles in Counter(layout.named).items():
         if roles > 1:
             raise UsageError(f"The column {name!r} is named twice. Give each column one role.")
-    if layout.columns or (layout.paired and not (layout.setting or layout.value or layout.summarized)):
+    if layout.columns or (layout.paired and _may_be_wide(table, layout)):
+        if layout.metrics:
+            raise UsageError("A column for each option leaves none for a limit. Give a row for each trial.")
         return replace(layout, columns=layout.columns or _option_columns(table, layout, say))
+    if layout.paired and not layout.block and (item := item_column(table)) and item not in layout.named:
+        layout = replace(layout, block=(item,))
     if layout.paired and not layout.block:
         raise UsageError(f"To pair these rows, name the column that they share, with {say('block')}.")
+    if layout.periods and not layout.block:
+        if not (when := period_column(table, layout.named)):
+            raise UsageError(f"Name the column of periods in {table.name}, with {say('block')}.")
+        layout = replace(layout, block=(when,))
     if layout.value is None:
         layout = _with_outcomes(table, layout, say)
     return layout if layout.setting else replace(layout, setting=(_setting_column(table, layout, say),))
 
 
+def item_column(table: Table) -> str | None:
+    """The column that names a test set's items, such as `question` or `task_id`."""
+    named = (name for name in table.columns if fold(name).removesuffix("id").rstrip("_ ") in NAMES["item"])
+    return next(named, None)
+
+
+def _may_be_wide(table: Table, layout: Layout) -> bool:
+    if layout.setting or layout.value or layout.summarized:
+        return False
+    layout = replace(layout, block=layout.block or tuple(filter(None, [item_column(table)])))
+    return not layout.block or sum(map(len, _quantities(table, layout))) > 1
+
+
 def _with_outcomes(table: Table, layout: Layout, say: Wording) -> Layout:
     numeric, amounts = _quantities(table, layout)
-    found = {role: _only(numeric + amounts, role) for role in NAMES}
+    found = {role: _only(numeric + amounts, role) for role in ("value", "count", "mean", "successes", "sd", "variance")}
     count = layout.count or found["count"]
     mean = layout.mean or (None if layout.successes else found["mean"])
     successes = layout.successes or (None if layout.mean or layout.sd else found["successes"])
@@ -128,6 +153,7 @@ def _setting_column(table: Table, layout: Layout, say: Wording) -> str:
 
 
 def _option_columns(table: Table, layout: Layout, say: Wording) -> tuple[str, ...]:
+    layout = replace(layout, block=layout.block or tuple(filter(None, [item_column(table)])))
     numeric, amounts = _quantities(table, layout)
     options = numeric if len(numeric) > 1 else amounts
     if len(options) < 2:

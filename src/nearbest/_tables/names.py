@@ -18,6 +18,8 @@ NAMES = {
     "trial": ("trial",),
     "seed": ("seed",),
     "failure": ("failure",),
+    "period": ("period", "date", "day", "week"),
+    "item": ("item", "question", "task", "problem", "example", "fold"),
 }
 ROW_NUMBERS = ("index", "row", "unnamed: 0", "#")
 ROW_NAMES = (*ROW_NUMBERS, "id", "trial", "run", "seed", "question", "fold")

@@ -29,15 +29,18 @@ def from_study(study: Any) -> tuple[Table, dict[str, Direction]]:
         | {name: trial.values[i] if trial.values else None for name, i in objectives.items()}
         | {f"params_{name}": "None" if value is None else value for name, value in trial.params.items()}
         | {f"user_attrs_{name}": value for name, value in trial.user_attrs.items()}
-        | {
-            f"system_attrs_{name}": value
-            for name, value in trial.system_attrs.items()
-            if "constraint" in name
-        }
+        | {"system_attrs_constraints": str(excesses(trial))}
         for trial in trials
     )
     table = Table("The study", from_records("The study", enumerate(records, 1)))
     return table, {name: study.directions[i].name.lower() for name, i in objectives.items()}
+
+
+def excesses(trial: Any) -> list[float]:
+    """The values of a trial's constraints. Before Optuna 5 they are found only in `system_attrs`."""
+    if hasattr(trial, "constraints"):
+        return list(trial.constraints.values())
+    return list(getattr(trial, "system_attrs", {}).get("constraints") or ())
 
 
 def is_export(table: Table) -> bool:
@@ -65,9 +68,9 @@ def completed(table: Table, layout: Layout, say: Wording) -> Layout:
     infinite = table.text(table.column(value)).str.contains("(?i)^[-+]?inf(inity)?$")
     broken = pl.repeat(False, len(states), eager=True)
     for name in table.starting("system_attrs_constraints"):
-        excesses = table.text(name).str.extract_all(r"(?i)-?(\b\d[\d.]*(e[-+]?\d+)?|inf|nan)")
+        amounts = table.text(name).str.extract_all(r"(?i)-?(\b\d[\d.]*(e[-+]?\d+)?|inf|nan)")
         broken |= (
-            excesses.list.eval(pl.element().cast(pl.Float64, strict=False) > 0).list.any().fill_null(False)
+            amounts.list.eval(pl.element().cast(pl.Float64, strict=False) > 0).list.any().fill_null(False)
         )
     table.put(column, broken)
     infeasible = pl.col(column).any().over(parameters) if parameters else pl.col(column)

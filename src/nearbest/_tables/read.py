@@ -46,7 +46,7 @@ def read_table(given: Any, expected: Collection[str] = ()) -> Table:
         return _from_polars(name, pl.scan_parquet(content))
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return spreadsheets.read_workbook(name, content, expected)
-    text = _as_utf8(name, content)
+    text = as_utf8(name, content)
     return _from_json(name, text) if _JSON.match(text[:4096]) else spreadsheets.read_csv(name, text, expected)
 
 
@@ -84,7 +84,7 @@ def _is_database(path: Path) -> bool:
         return error.sqlite_errorcode == sqlite3.SQLITE_CORRUPT  # as one may seem while it is being written
 
 
-def _as_utf8(name: str, content: bytes) -> bytes:
+def as_utf8(name: str, content: bytes) -> bytes:
     encodings = ["utf_8", "utf_16", "cp1252"]  # the first that fits
     fits = charset_normalizer.from_bytes(content, threshold=math.inf, cp_isolation=encodings)
     best = min(fits, key=lambda match: encodings.index(match.encoding), default=None)

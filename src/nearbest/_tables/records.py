@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import polars as pl
@@ -13,8 +13,9 @@ from nearbest._problem.outcomes import Summary
 from nearbest._problem.problem import Direction
 from nearbest._result.notation import counted
 from nearbest._tables import benchmarks, optuna
-from nearbest._tables.layout import Layout, complete
+from nearbest._tables.layout import Layout, complete, item_column
 from nearbest._tables.names import NAMES, Wording, fold, listing
+from nearbest._tables.periods import are_periods, number_periods, period_column, spans_periods
 from nearbest._tables.read import read_table
 from nearbest._tables.settings import codes, identify, lookalikes
 from nearbest._tables.table import ROW, Table, suspecting
@@ -42,7 +43,12 @@ class Records:
         origin: One of `TIMERS`, `"Optuna"` or `"mapping"`.
         timed: Whether the outcomes are seconds, though the user may think in another unit.
         commands: For hyperfine, each label's command.
-        refuse: Raises an error that names the first cell for which a test is true, where there are cells.
+        setting, outcome, trial: What the table calls its settings, its outcomes and what its counts count.
+        item: What the table calls a block, where blocks may be the items of a test set.
+        metrics: For each other metric, its column of `rows`. Those in `timed_metrics` are in seconds.
+        period_names: The names, in order of time, of each row's `period`, which came from the column `when`.
+            Unless `by_period` is true, the periods are to be pooled.
+        point_at: Raises an error that names the first cell for which a test is true, where there are cells.
     """
 
     name: str
@@ -54,12 +60,27 @@ class Records:
     direction: Direction | None = None
     counts_successes: bool = False
     commands: list[str] | None = None
-    refuse: Callable[[Test, str], None] = lambda test, complaint: None
+    setting: str | None = None
+    outcome: str | None = None
+    trial: str | None = None
+    item: str | None = None
+    metrics: dict[str, str] = field(default_factory=dict)
+    timed_metrics: frozenset[str] = frozenset()
+    period_names: list[str] = field(default_factory=list)
+    when: str | None = None
+    by_period: bool = False
+    point_at: Callable[[str, Test, str], None] | None = None
+
+    def refuse(self, column: str, test: Test, complaint: str) -> NoReturn:
+        """Complain of the first outcome in a column of `rows` for which the test is true."""
+        if self.point_at:
+            self.point_at(column, test, "{} " + complaint)
+        raise DataError(f"An outcome {complaint}")
 
 
 def read_records(given: Any, asked: Layout, say: Wording, *, shaped: bool) -> Records:
     """`shaped` says that the settings lie along a knob."""
-    if isinstance(given, Mapping) and not asked.named and not asked.where:
+    if isinstance(given, Mapping) and not (asked.named or asked.where or asked.periods):
         records = _from_mapping(given, asked.paired, shaped)
     else:
         live = isinstance(given, getattr(sys.modules.get("optuna"), "Study", ()))
@@ -87,11 +108,14 @@ def read_records(given: Any, asked: Layout, say: Wording, *, shaped: bool) -> Re
 def _from_table(
     table: Table, layout: Layout, say: Wording, shaped: bool, directions: Mapping[str, Direction]
 ) -> Records:
+    metrics = layout.metrics
     origin, layout = _recognize(table, layout, say)
     layout = complete(table, layout, say)
     outcomes = sorted(layout.columns) or [str(layout.value or layout.successes or layout.mean)]
     labelling = [*layout.setting, *(table.column(condition.column) for condition in layout.where)]
-    table.expect(layout.columns or filter(None, [layout.value]), labelling, layout.named)
+    when = None if origin or layout.block or layout.columns else period_column(table, layout.named)
+    measured = layout.columns or filter(None, [layout.value, *layout.metrics])
+    table.expect(measured, labelling, [*layout.named, *filter(None, [when])])
     keep_matching(table, layout.where)
     if layout.columns:
         labels: list[Any] = outcomes
@@ -101,12 +125,20 @@ def _from_table(
         rows = table.numbers(layout.value).to_frame("value") if layout.value else _summaries(table, layout)
         points, labels = identify(table, layout.setting, shaped=shaped)
     rows = rows.with_columns(point=points)
-    if layout.block or layout.columns:
-        for name in layout.block:
-            table.refuse(
-                table.frame[name].is_null(), name, "the block is empty. Fill it in, or remove the row."
-            )
+    for name in layout.block:
+        table.refuse(table.frame[name].is_null(), name, "the block is empty. Fill it in, or remove the row.")
+    by_period = bool(layout.block and layout.setting) and are_periods(table, layout.block, rows, layout.periods)
+    names: list[str] = []
+    if by_period or (when and spans_periods(table, when, rows)):
+        numbers, names = number_periods(table, layout.block or [str(when)], len(labels))
+        rows = rows.with_columns(period=numbers)
+    elif layout.block or layout.columns:
         rows = rows.with_columns(block=np.tile(codes(table, layout.block or [ROW]), len(outcomes)))
+    timed, others = table.converted, {f"metric {i}": column for i, column in enumerate(layout.metrics)}
+    for key, column in others.items():
+        rows = rows.with_columns(table.numbers(column).alias(key))
+        missing = rows[key].is_null() & rows["value"].is_not_null()
+        table.refuse(missing, column, "the metric is empty. Fill it in, or remove the row.")
     if empty := rows["value"].null_count():
         column, row = divmod(int(rows["value"].is_null().arg_true()[0]), table.frame.height)
         table.notes.append(
@@ -114,16 +146,32 @@ def _from_table(
             f"{outcomes[column]!r}). That is fair only if being empty has nothing to do with the outcome."
         )
 
-    def refuse(test: Test, complaint: str) -> None:
-        for column in () if layout.successes else outcomes:
+    def point_at(key: str, test: Test, complaint: str) -> None:
+        for column in [others[key]] if key in others else () if layout.successes else outcomes:
             table.refuse(test(table.numbers(column)), column, complaint)
 
-    records = Records(table.name, labels, rows, table.notes + lookalikes(labels), origin, table.converted)
-    records.direction = "minimize" if origin in TIMERS and table.converted else directions.get(outcomes[0])
-    if benchmarks.COMMAND in table.frame.columns:
-        commands = table.frame.select(point=points, command=benchmarks.COMMAND).unique().sort("point")
-        records.commands = commands["command"].to_list() if commands.height == len(labels) else None
-    return replace(records, counts_successes=bool(layout.successes), refuse=refuse)
+    item = item_column(table)
+    return Records(
+        table.name,
+        labels,
+        rows,
+        table.notes + lookalikes(labels),
+        origin,
+        timed,
+        direction="minimize" if origin in TIMERS and timed else directions.get(outcomes[0]),
+        counts_successes=bool(layout.successes),
+        commands=benchmarks.commands(table, points, len(labels)),
+        setting=layout.setting[0] if len(layout.setting) == 1 else None,
+        outcome=None if layout.columns else outcomes[0],
+        trial=layout.count if isinstance(layout.count, str) else None,
+        item=item if layout.block == (item,) else (item or "row") if layout.columns else None,
+        metrics=dict(zip(metrics, others, strict=True)),
+        timed_metrics=frozenset(n for n, c in zip(metrics, layout.metrics, strict=True) if table.has_units(c)),
+        period_names=names,
+        when=when if names else None,
+        by_period=by_period,
+        point_at=point_at,
+    )
 
 
 def _recognize(table: Table, asked: Layout, say: Wording) -> tuple[str | None, Layout]:

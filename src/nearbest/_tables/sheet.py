@@ -12,8 +12,10 @@ import polars as pl
 from nearbest._problem.errors import DataError, NearbestError
 from nearbest._problem.outcomes import Summary
 from nearbest._tables.names import NAMES, listing
+from nearbest._tables.periods import period_column
 from nearbest._tables.read import read_table
 from nearbest._tables.table import ROW, Table, suspecting
+from nearbest._tables.values import as_text
 
 _ANSWERS = ("value", "outcomes", "successes", "mean", "failure")
 _WHOLE = ("request", "trial", "seed", "count", "successes")
@@ -37,7 +39,8 @@ class Sheet:
     """The rows of a file that say something, as `lines`. `others` names the columns of their `rest`.
 
     `named` gives the file's own names for some roles. A setting may stand in a column for each of `knobs`.
-    `unrequested` ignores request numbers. Only a `timed` study is known to count in seconds.
+    `unrequested` ignores request numbers. Only a `timed` study is known to count in seconds. `metrics` are
+    those that a trial must give, the optimized one first.
     """
 
     def __init__(
@@ -48,13 +51,16 @@ class Sheet:
         *,
         unrequested: bool,
         timed: bool,
+        metrics: Sequence[str] = (),
     ) -> None:
         table = read_table(
             file, [*(n for names in NAMES.values() for n in names), *knobs, *filter(None, named.values())]
         )
         self.name, self.notes = table.name, table.notes
+        named = {**named, "value": named.get("value") or table.find(*metrics[:1])}
         with suspecting(table.suspicion):
             setting, columns = _roles(table, named, knobs, unrequested)
+            self._metrics = _metrics(table, metrics)
             cells = _cells(table, columns)
         if table.converted and not timed:
             raise DataError(
@@ -63,6 +69,10 @@ class Sheet:
             )
         frame = table.frame
         self.others = [name for name in table.columns if name not in (*setting, *columns.values())]
+        when = named.get("period")
+        self.period = table.column(when) if when else period_column(table, [*setting, *columns.values()])
+        if self.period and self.period not in self.others:
+            raise DataError(f"The column {self.period!r} has another role. Name that of the periods.")
         settings, rests = frame.select(pl.col(setting).cast(pl.String)).rows(), frame[self.others].rows()
         rows_of = Counter(cells.get("request", ()))
         self.lines: list[Line] = []
@@ -85,15 +95,37 @@ class Sheet:
             with suppress(ValueError):
                 self.stamp = datetime.fromisoformat(str(frame["time"][0])).timestamp()
 
+    def outcomes(self, line: Line) -> list[Any] | Summary | str:
+        """What a line tells, with its named metrics."""
+        if not self._metrics or not isinstance(line.told, list):
+            return line.told
+        if len(line.told) > 1:
+            raise DataError("it lists several outcomes, and one of each other metric. Give each a row.")
+        optimized, *limited = self._metrics
+        others = {name: self._metrics[name][line.row] for name in limited}
+        if empty := [name for name in limited if others[name] is None]:
+            raise DataError(f"the metric {empty[0]!r} is empty. Fill it in.")
+        return [{optimized: line.told[0]} | others]
+
+    def period_of(self, line: Line) -> str | None:
+        return as_text(line.rest[self.others.index(self.period)]) if self.period else None
+
     def error(self, row: int, complaint: object) -> DataError:
         return DataError(f"{self.name}, row {row}: {complaint} Nothing in the file was recorded.")
+
+
+def _metrics(table: Table, names: Sequence[str]) -> dict[str, dict[int, float | None]]:
+    """Each limited metric by the number of its row. The optimized one, which comes first, is the outcome."""
+    columns = {name: table.numbers(table.column(name)) for name in names[1:] if name != names[0]}
+    found = {name: dict(zip(table.frame[ROW], column, strict=True)) for name, column in columns.items()}
+    return {name: found.get(name, {}) for name in dict.fromkeys(names)}
 
 
 def _roles(
     table: Table, named: Mapping[str, str | None], knobs: Sequence[str], unrequested: bool
 ) -> tuple[list[str], dict[str, str]]:
     """The columns of the setting, and the column of each other role."""
-    found = {role: table.column(name) for role, name in named.items() if name}
+    found = {role: table.column(name) for role, name in named.items() if name and role != "period"}
 
     def look(role: str, *names: str) -> None:
         if (
@@ -105,6 +137,8 @@ def _roles(
 
     look("setting", "setting", *knobs[: len(knobs) == 1])
     for role, names in NAMES.items():
+        if role in ("period", "item"):
+            continue
         if role not in ("request", "trial", "seed") or (
             found.get("request") if role != "request" else not unrequested
         ):

@@ -1,0 +1,94 @@
+"""Start a study from a log. `next_steps` says why its guarantee holds."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from nearbest._logs.analysis import Analysis
+from nearbest._logs.log import Period
+from nearbest._logs.next_steps import continues, halved, narrows
+from nearbest._logs.totals import summaries
+from nearbest._problem.assumptions import Curved
+from nearbest._problem.errors import UsageError
+from nearbest._problem.problem import Problem
+from nearbest._problem.spaces import Continuum, Interval
+from nearbest._result.notation import counted
+from nearbest._result.result import Result
+from nearbest._study import traffic
+from nearbest._study.session import Session
+
+_KEPT = ("direction", "confidence", "shape", "noise", "rarest", "best_mean", "best_outcome", "quantile")
+
+
+def conclude(analysis: Analysis, storage: str | os.PathLike[str] | None) -> Result:
+    """The result, once a study to carry on in has been started, if one was asked for."""
+    if storage is None:
+        return analysis.result()
+    say = analysis.say
+    if not analysis.problem.tolerance.size:
+        raise UsageError(
+            f"A study must know when to stop. With {say('storage')}, give {say('within')} above 0."
+        )
+    if analysis.problem.items:
+        raise UsageError(
+            f"A study takes a pool in an order of its own, so {say('storage')} cannot go with {say('items')}. "
+            "Add more items to the table, and certify again."
+        )
+    if analysis.guessed:
+        raise UsageError(
+            "Every outcome so far is 0 or 1, but a study must know what else can come. "
+            f"With {say('storage')}, give {say.bernoulli} or another {say('noise')}."
+        )
+    if Path(storage).exists():
+        raise UsageError(
+            f"{storage} exists, and this log may be in it already. Give {say('storage')} a new file."
+        )
+    if analysis.found.refuted:
+        result = analysis.result()
+        return replace(result, warnings=(*result.warnings, f"No study was started in {storage}."))
+    start = _start(analysis, storage)
+    return analysis.result(f"{say.carry_on(storage)} ({start})")
+
+
+def _start(analysis: Analysis, storage: str | os.PathLike[str]) -> str:
+    """Make the study, and say what it starts from."""
+    log, problem = analysis.log, analysis.problem
+    goes_on = continues(log, problem, analysis.question.planned)
+    settings = log.labels if goes_on else analysis.survivors()
+    with Session.start(
+        _space(problem, settings),
+        within=str(problem.tolerance) if problem.tolerance.relative else problem.tolerance.size,
+        paired=problem.paired or bool(log.timer),
+        periods=problem.periods,
+        baseline=None if problem.baseline is None else problem.space.label(problem.baseline),
+        metric=problem.metric,
+        limits=problem.limits,
+        prefer=analysis.question.prefer,
+        storage=storage,
+        **{name: getattr(problem if goes_on else halved(problem), name) for name in _KEPT},
+    ) as study:
+        if not goes_on:
+            scope = "the stretch still in" if problem.shape else counted(len(settings), "contender")
+            doubted = narrows(problem) and not analysis.found.exact
+            return f"a fresh study of {scope}" + "; that the best is still in is itself approximate" * doubted
+        pooled: Period = {} if log.periods else dict(enumerate(summaries(log.totals)))
+        with study.change():
+            for name, period in (log.periods or {"": pooled}).items():
+                if problem.periods:
+                    traffic.record_period(study, name, period)
+                    continue
+                for index, outcomes in period.items():
+                    traffic.add(study, settings[index], outcomes)
+    return "it starts from this log's counts"
+
+
+def _space(problem: Problem, settings: list[Any]) -> object:
+    space = problem.space
+    if isinstance(space, Continuum):
+        return Interval(settings[0], settings[-1], space.interval.log) if settings[1:] else space.interval
+    if isinstance(problem.shape, Curved) and isinstance(space.labels, range):
+        return range(settings[0], settings[-1] + 1)
+    if space.knob is not None and isinstance(settings[0], str):
+        return {label: float(space.knob[space.locate(label)]) for label in settings}
+    return settings

@@ -1,0 +1,171 @@
+"""What is asked of a log, checked against what the log holds."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import Any
+
+import polars as pl
+
+from nearbest._logs.log import Log
+from nearbest._logs.scope import Scope, scope_of
+from nearbest._problem import questions
+from nearbest._problem.assumptions import Bernoulli, Deterministic, Noise, Shape, range_of
+from nearbest._problem.checks import is_number
+from nearbest._problem.errors import DataError, OutcomeError, UsageError
+from nearbest._problem.limits import Limit
+from nearbest._problem.problem import Problem, make_problem
+from nearbest._problem.spaces import Options
+from nearbest._result.notation import counted, text
+from nearbest._tables.names import Wording, fold, listing
+
+_NOT_PLANNED = ("rarest", "best_mean", "log_scale", "best_outcome", "quantile", "baseline", "items", "prefer")
+
+
+@dataclass(frozen=True)
+class Question:
+    """The arguments of `certify` that say nothing of columns."""
+
+    direction: str | None = None
+    within: object = None
+    confidence: float = 0.95
+    shape: Shape | str | None = None
+    noise: Noise | None = None
+    rarest: float | None = None
+    best_mean: float | None = None
+    planned: bool = False
+    log_scale: bool = False
+    best_outcome: float | None = None
+    quantile: float | None = None
+    baseline: object = None
+    items: Iterable[Any] | int | None = None
+    limits: tuple[Limit, ...] = ()
+    prefer: Any = None
+
+
+def pose(log: Log, question: Question, say: Wording) -> tuple[Problem, Scope]:
+    direction = question.direction or log.direction
+    if direction is None:
+        ways = "--maximize or --minimize" if say.command else "direction='maximize' or 'minimize'"
+        raise UsageError(f"Say which way is better: give {ways}.")
+    if question.planned:
+        _check_planned(log, question, say)
+    estimated = question.noise is None and not question.planned
+    wall_time = estimated and log.timed and direction == "minimize"
+    prices = questions.prices.read(question.prefer, Options(log.labels, log.labels))
+    problem = make_problem(
+        range(len(log.labels)),  # a stand-in, as the space depends on the shape
+        direction=direction,
+        within=0 if question.within is None else question.within,
+        confidence=question.confidence,
+        shape=question.shape,
+        noise=Bernoulli() if _looks_binary(log, question) else question.noise,
+        rarest=question.rarest,
+        best_mean=question.best_mean,
+        paired=log.blocks is not None,
+        best_outcome=0 if question.best_outcome is None and wall_time else question.best_outcome,
+        quantile=question.quantile,
+        baseline=None if question.baseline is None else _baseline(log, question.baseline),
+        periods=log.by_period,
+        items=_pool_size(log, question.items, say) if log.items else None,
+        metric=log.outcome if question.limits else None,
+        limits=question.limits,
+        prefer=prices and prices.__getitem__,
+    )
+    scope = scope_of(log, problem.shape, say, log_scale=question.log_scale, between=not question.planned)
+    _check_means(log, problem, say)
+    _check_noise(log, "value", problem.noise, say)
+    for limit in problem.limits:
+        _check_noise(log, log.metrics[limit.metric], limit.noise, say)
+        if (log.timer or not log.has_trials) and not isinstance(limit.noise, Deterministic):
+            raise UsageError(
+                f"{log.name} has one {limit.metric!r} for many trials, which cannot show its noise. Give a row "
+                "for each trial or, if it never varies, declare the limit's noise deterministic."
+            )
+    return replace(problem, space=scope.space), scope
+
+
+def _check_planned(log: Log, question: Question, say: Wording) -> None:
+    others = [say(name) for name in _NOT_PLANNED if getattr(question, name) is not getattr(Question, name)]
+    others += ["limits"] * bool(question.limits) + ["periods"] * log.by_period
+    others += ["deterministic noise"] * isinstance(question.noise, Deterministic)
+    if others:
+        raise UsageError(f"The bound of {say('planned')} makes no use of {others[0]}. Leave out one.")
+
+
+def _looks_binary(log: Log, question: Question) -> bool:
+    if any(given is not None for given in (question.noise, question.rarest, question.quantile)):
+        return False
+    both = (log.totals["low"] == 0).any() and (log.totals["high"] == 1).any()
+    return log.totals["binary"].all() and (log.counts_successes or both)
+
+
+def _baseline(log: Log, named: object) -> int:
+    """The label that was meant, which may have been typed as it is printed."""
+    written = text(named)
+    number = pl.Series([written]).cast(pl.Float64, strict=False)[0]
+    tests: list[Callable[[Any], bool]] = [
+        lambda label: type(label) is type(named) and label == named,
+        lambda label: written in (text(label), text({log.setting: label})),
+        lambda label: fold(written) == fold(text(label)) or (is_number(label) and label == number),
+    ]
+    for test in tests:
+        if len(found := [index for index, label in enumerate(log.labels) if test(label)]) == 1:
+            return found[0]
+    raise UsageError(
+        f"The baseline {named!r:.60} is not a setting with outcomes in {log.name}. Use one of "
+        f"{listing(map(text, log.labels), 8)}."
+    )
+
+
+def _pool_size(log: Log, items: object, say: Wording) -> int:
+    if items is True or isinstance(items, str):
+        return log.items
+    size = int(items) if isinstance(items, Integral) else len(questions.items.read(items) or ())
+    if size < log.items:
+        raise UsageError(
+            f"{log.name} has {counted(log.items, 'item')}, more than the pool's {size:,}. Give {say('items')} "
+            "the size of the whole pool."
+        )
+    return size
+
+
+def _check_means(log: Log, problem: Problem, say: Wording) -> None:
+    totals, best, sign = log.totals, problem.best_outcome, problem.sign
+    spread_is_declared = problem.sigma is not None or isinstance(problem.noise, Deterministic)
+    if not spread_is_declared and totals["scatter"].is_nan().any():
+        raise UsageError(
+            f"{log.name} gives means without their spread. Name its column with {say('sd')} or {say('se')}, "
+            f"or declare the outcomes' limits, as in {say('noise', 'bounded=1..5', 'Bounded(1, 5)')}."
+        )
+    if problem.tolerance.relative and (totals["mean"] <= 0).all():
+        raise UsageError(
+            f"A relative tolerance needs positive means. Give {say('within')} in the outcome's unit."
+        )
+    if best is not None and (sign * (totals["high" if sign > 0 else "low"] - best) > 0).any():
+        complaint = f"is better than {say('best_outcome')}, which is {best:g}. Correct that, or leave it out."
+        try:
+            log.refuse("value", lambda values: sign * (values - best) > 0, complaint)
+        except DataError as error:
+            raise OutcomeError(str(error)) from None
+
+
+def _check_noise(log: Log, column: str, noise: Noise | None, say: Wording) -> None:
+    """Refuse outcomes that the declared noise rules out."""
+    if noise is None:
+        return
+    totals, (low, high) = log.totals_for(column), range_of(noise) or (-math.inf, math.inf)
+    if (totals["low"] < low).any() or (totals["high"] > high).any():
+        complaint = f"lies outside {low:g} to {high:g}, the limits of the declared noise. Correct one of them."
+        log.refuse(column, lambda values: (values < low) | (values > high), complaint)
+    if isinstance(noise, Bernoulli) and log.has_trials and not totals["binary"].all():
+        complaint = f"is not 0 or 1. For shares, give {say('noise', 'bounded=0..1', 'Bounded(0, 1)')}."
+        log.refuse(column, lambda values: (values != 0) & (values != 1), complaint)
+    varies = (totals["scatter"].fill_nan(0) > 0) | (totals["low"] < totals["high"])
+    if isinstance(noise, Deterministic) and not log.items and varies.any():
+        name = next((name for name in log.metrics if log.metrics[name] == column), "outcome")
+        raise DataError(
+            f"The {name} of {log.labels[varies.arg_true()[0]]!r:.60} varies in {log.name}, so it is not "
+            "deterministic. Declare another noise, or none."
+        )

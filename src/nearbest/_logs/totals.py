@@ -1,0 +1,99 @@
+"""The moments of each setting's rows. Not even their rounding depends on the order of the rows."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from nearbest._data.tally import Tally
+from nearbest._problem.outcomes import Summary
+from nearbest._problem.spaces import Array, Point
+
+
+def totals_of(rows: pl.DataFrame, *, successes: bool = False) -> pl.DataFrame:
+    """A row for each `point`, in order. `successes` says that the summaries are of zeros and ones.
+
+    It has the `size`, the `mean`, the sums of the deviations' squares (`scatter`), `cubes` and `fourths` (NaN
+    if unknown), the `low` and `high` value, whether all are 0 or 1 (`binary`), and how many are `differing`
+    from the commonest (null if unknown).
+    """
+    if "count" not in rows:
+        return _of_trials(rows).sort("point")
+    single, summaries = rows.filter(pl.col("count").is_null()), rows.drop_nulls("count")
+    parts = [_of_trials(single)] if single.height else []
+    return pl.concat([*parts, _of_summaries(summaries, successes)], how="diagonal_relaxed").sort("point")
+
+
+def add_totals(tally: Tally, points: Sequence[Point], totals: pl.DataFrame, sign: int) -> None:
+    rows = totals.select("size", "mean", "scatter", "differing", "cubes", "fourths", "low", "high").rows()
+    for point, (size, mean, scatter, differing, cubes, fourths, *ends) in zip(points, rows, strict=True):
+        # The extremes of some means are not those of their outcomes.
+        least, most = (np.nan, np.nan) if differing is None else sorted(sign * end for end in ends)
+        variance = scatter / max(size - 1, 1)
+        tally.add_summary(
+            point, int(size), sign * mean, variance, differing, sign * cubes, fourths, least, most
+        )
+
+
+def summaries(totals: pl.DataFrame) -> list[Summary]:
+    return [
+        Summary(int(size), mean, scatter / max(size - 1, 1) if scatter == scatter else None)
+        for size, mean, scatter in totals.select("size", "mean", "scatter").rows()
+    ]
+
+
+def values_of(rows: pl.DataFrame) -> dict[int, Array]:
+    """Each point's outcomes, in rising order."""
+    points, values = rows.group_by("point").agg(pl.col("value").sort()).sort("point")
+    return {point: outcomes.to_numpy() for point, outcomes in zip(points, values, strict=True)}
+
+
+def _of_trials(rows: pl.DataFrame) -> pl.DataFrame:
+    points, values = rows.group_by("point").agg("value")
+    outcomes = values.explode().to_numpy(writable=True)
+    return moments(outcomes, values.list.len().cast(pl.Int64).to_numpy()).with_columns(points)
+
+
+@np.errstate(over="ignore", invalid="ignore")  # the fourth power of an outcome may be too large for a float
+def moments(outcomes: Array, sizes: Array) -> pl.DataFrame:
+    """The totals of each setting, whose outcomes follow one another. Sorts and then overwrites them.
+
+    Sorting makes even the rounding independent of the order given, and shows the extremes and the ties.
+    """
+    edges = np.append(0, np.cumsum(sizes))
+    for start, end in pairwise(edges.tolist()):
+        outcomes[start:end].sort()
+    starts, low, high = edges[:-1], outcomes[edges[:-1]], outcomes[edges[1:] - 1]
+    changes = np.concatenate([[True], outcomes[1:] != outcomes[:-1], [True]])
+    changes[starts] = True
+    runs = np.flatnonzero(changes)
+    firsts = np.searchsorted(runs, edges)
+    differing = sizes - np.maximum.reduceat(np.diff(runs), firsts[:-1])
+    binary = np.isin(low, (0, 1)) & np.isin(high, (0, 1)) & (np.diff(firsts) <= 2)
+    mean = np.clip(np.add.reduceat(outcomes, starts) / sizes, low, high)
+    outcomes -= mean.repeat(sizes)
+    powers, sums = outcomes.copy(), {}
+    for name in ("scatter", "cubes", "fourths"):
+        powers *= outcomes
+        sums[name] = np.add.reduceat(powers, starts)
+    rest = {"low": low, "high": high, "binary": binary, "differing": differing}
+    return pl.DataFrame({"size": sizes.astype(float), "mean": mean} | sums | rest)
+
+
+def _of_summaries(rows: pl.DataFrame, binary: bool) -> pl.DataFrame:
+    size, mean = pl.col("count"), pl.col("value")
+    centre = ((size * mean).sum() / size.sum()).clip(mean.min(), mean.max())
+    within = pl.when(size > 1).then(pl.col("variance").fill_null(np.nan) * (size - 1)).otherwise(0.0)
+    totals = (
+        rows.sort("value", "count", "variance")
+        .group_by("point")
+        .agg(
+            size=size.sum(),
+            mean=centre,
+            scatter=(within + size * (mean - centre) ** 2).sum(),
+            low=mean.min(),
+            high=mean.max(),
+        )
+    )
+    return totals.with_columns(cubes=np.nan, fourths=np.nan, binary=binary, differing=pl.lit(None, pl.Int64))

@@ -1,0 +1,109 @@
+"""Columns that say when, such as a date or the number of a week, and the order of their cells."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from datetime import datetime
+
+import polars as pl
+
+from nearbest._problem.errors import DataError
+from nearbest._tables.names import NAMES, fold
+from nearbest._tables.settings import codes
+from nearbest._tables.table import Table
+from nearbest._tables.values import date
+
+MOST_CELLS = 200_000  # periods times settings: five years of days for a hundred variants
+_CROWD = 10  # rows of a setting in a day; fewer are taken for repeats in a paired design
+
+
+def says_when(table: Table, column: str) -> bool:
+    if fold(column) in NAMES["period"]:
+        return True
+    cells = table.sample[column].drop_nulls().head(20)
+    dated = cells.dtype in (pl.String, pl.Date, pl.Datetime) and len(cells) > 0
+    return dated and bool(_calendars(cells.cast(pl.String).to_list()))
+
+
+def period_column(table: Table, taken: Collection[str]) -> str | None:
+    """The first column with no other role that says when. One that is named so comes before the others."""
+    free = [name for name in table.columns if name not in taken]
+    free.sort(key=lambda name: fold(name) not in NAMES["period"])
+    return next((name for name in free if says_when(table, name)), None)
+
+
+def are_periods(table: Table, block: Sequence[str], rows: pl.DataFrame, asked: bool | None) -> bool:
+    """Whether blocks are stretches of traffic, and not paired trials. `rows` has each row's `point`."""
+    if "count" in rows and (rows["count"] > 1).any():
+        return True
+    if asked is not None:
+        return asked
+    return len(block) == 1 and says_when(table, block[0]) and _recur(table, block[0], rows, _CROWD)
+
+
+def spans_periods(table: Table, when: str, rows: pl.DataFrame) -> bool:
+    """Whether some setting has counts or many outcomes in several periods."""
+    return _recur(table, when, rows, 1 if "count" in rows else _CROWD)
+
+
+def number_periods(table: Table, columns: Sequence[str], settings: int) -> tuple[pl.Series, list[str]]:
+    """Each row's period, as an index into their names, which are in order of time."""
+    cells = pl.select(pl.concat_str([table.text(name).fill_null("") for name in columns], separator=" "))
+    distinct = cells.to_series().unique()
+    if len(distinct) * settings > MOST_CELLS:
+        raise DataError(
+            f"{table.name} has {len(distinct):,} periods of {settings:,} settings, and {MOST_CELLS:,} in all "
+            "is the limit. Use longer periods, such as days."
+        )
+    names = in_time_order(distinct)
+    return cells.to_series().cast(pl.Enum(names)).to_physical(), names
+
+
+def _recur(table: Table, when: str, rows: pl.DataFrame, least: int) -> bool:
+    """Whether settings recur in several periods, not too many, with `least` rows in each on average."""
+    periods, settings = pl.Series(codes(table, [when])), rows["point"].n_unique()
+    if periods.n_unique() * settings > MOST_CELLS:
+        return False
+    return settings < rows.select("point", period=periods).n_unique() <= rows.height / least
+
+
+def in_time_order(names: Iterable[str]) -> list[str]:
+    """Dates in order; where 01/02 may be either day, under the reading that spans less. Others by number."""
+    listed = sorted(names, key=lambda name: (_natural(name), name))
+    moments = min(_calendars(listed), key=lambda way: max(way) - min(way), default=None)
+    return listed if moments is None else [name for _, name in sorted(zip(moments, listed, strict=True))]
+
+
+def standard_name(name: str) -> str:
+    """A date that has only one reading, as year-month-day. Any other name stays as it is."""
+    return readings.pop() if len(readings := _readings(name)) == 1 else name
+
+
+def refuse_twins(names: Collection[str], taken: Collection[str]) -> None:
+    """Refuse a date that may be an earlier one in another spelling. 01/02 and 02/01 are spelled alike."""
+    earlier = [(name, _readings(name)) for name in taken]
+    for name, readings in zip(names, map(_readings, names), strict=True):
+        for twin, theirs in earlier:
+            swapped = readings == theirs and len(theirs) == 2 and _natural(twin)[1] != _natural(name)[1]
+            if readings & theirs and not swapped:
+                raise DataError(
+                    f"The period {name} was added already{f', as {twin}' * (twin != name)}, so nothing was "
+                    "recorded. Tell only new periods, each once it is complete, with dates as year-month-day."
+                )
+
+
+def _readings(name: str) -> set[str]:
+    return {way[0].isoformat().removesuffix("T00:00:00") for way in _calendars([name])} or {name}
+
+
+def _calendars(cells: Sequence[str]) -> list[list[datetime]]:
+    """The cells as dates with the month first, and with the day first, as far as either fits."""
+    ways = []
+    for day_first in (False, True):
+        with suppress(ValueError, OverflowError):
+            ways.append([date(cell, day_first=day_first) for cell in cells])
+    return ways
+
+
+def _natural(name: str) -> list[str | int]:
+    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"(\d{1,18})", name))]
