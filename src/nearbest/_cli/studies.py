@@ -22,6 +22,8 @@ def tell(
     value: Annotated[str | None, flags.flag("--value", "COLUMN", "The column of outcomes.")] = None,
     count: Annotated[str | None, flags.flag("--count", "COLUMN", "The column of numbers of trials.")] = None,
     successes: Annotated[str | None, flags.flag("--successes", "COLUMN", "The column of successes.")] = None,
+    block: Annotated[str | None, flags.flag("--block", "COLUMN", "The column of periods.")] = None,
+    period: Annotated[str | None, flags.flag("--period", "NAME", "The one period of the whole file.")] = None,
     unrequested: Annotated[
         bool, flags.switch("--unrequested", "Ignore the request column; go by the settings.")
     ] = False,
@@ -34,7 +36,8 @@ def tell(
     """Record a file of outcomes: all of it, or nothing.
 
     A row names a request, or a setting for trials that nobody asked for. It gives an outcome, or a count with
-    successes, or a count with a mean and a variance. A row with none of these is skipped.
+    successes, or a count with a mean and a variance. A row with none of these is skipped. With
+    --periods it also has a period, date or day, and with named metrics a column for each.
 
     \b
       request,outcome        setting,count,successes
@@ -47,9 +50,11 @@ def tell(
 
     with Session.load(path) as study:
         settings = cells.Settings(study.problem.space, study.notation)
-        named = {"setting": setting, "value": value, "count": count, "successes": successes}
-        sheet = Sheet(file, named, settings.names, unrequested=unrequested, timed=settings.notation.timed)
-        recorded = tell_sheet(study, sheet, settings, again=again)
+        named = {"setting": setting, "value": value, "count": count, "successes": successes, "period": block}
+        problem, timed = study.problem, settings.notation.timed
+        metrics = [problem.metric, *(limit.metric for limit in problem.limits)] if problem.metric else []
+        sheet = Sheet(file, named, settings.names, unrequested=unrequested, timed=timed, metrics=metrics)
+        recorded = tell_sheet(study, sheet, settings, again=again, period=period)
         for note in sheet.notes:
             output.warn(note)
         skipped = f", and skipped {counted(sheet.blank, 'row')} with no outcome" * bool(sheet.blank)

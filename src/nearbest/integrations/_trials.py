@@ -9,6 +9,7 @@ import optuna
 from optuna.trial import BaseTrial, FrozenTrial, TrialState
 
 from nearbest._problem.errors import UsageError
+from nearbest._tables.optuna import excesses
 
 
 def direction_of(study: optuna.Study) -> str:
@@ -17,13 +18,6 @@ def direction_of(study: optuna.Study) -> str:
             "A certificate is about one objective, and this study has several. Combine them into one."
         )
     return str(study.direction.name.lower())
-
-
-def excesses(trial: BaseTrial) -> list[float]:
-    """The values of a trial's constraints. Before Optuna 5 they are found only in `system_attrs`."""
-    if hasattr(trial, "constraints"):
-        return list(trial.constraints.values())
-    return list(getattr(trial, "system_attrs", {}).get("constraints") or ())
 
 
 def violates(trial: BaseTrial) -> bool:

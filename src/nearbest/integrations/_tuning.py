@@ -23,7 +23,8 @@ from nearbest._result.assessment import Assessment
 from nearbest._result.notation import counted
 from nearbest._result.result import Result, make_result
 from nearbest._tables.names import listing
-from nearbest.integrations._trials import excesses, outcome_of, violates
+from nearbest._tables.optuna import excesses
+from nearbest.integrations._trials import outcome_of, violates
 
 LOCK = threading.RLock()  # `n_jobs` runs trials in threads
 
