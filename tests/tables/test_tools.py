@@ -68,7 +68,13 @@ def test_google_benchmark_counts_repetitions_in_their_units():
 @pytest.mark.parametrize("with_data", [True, False])
 def test_pytest_benchmark_counts_rounds(with_data):
     def test(name, data):
-        stats = {"mean": np.mean(data), "stddev": np.std(data, ddof=1), "rounds": len(data), "ops": 1, "min": 0}
+        stats = {
+            "mean": np.mean(data),
+            "stddev": np.std(data, ddof=1),
+            "rounds": len(data),
+            "ops": 1,
+            "min": 0,
+        }
         return {"name": name, "params": None, "stats": stats | ({"data": data} if with_data else {})}
 
     document = {"benchmarks": [test("test_a", [1, 2, 3]), test("test_b", [4, 5, 6, 7])]}
@@ -109,12 +115,16 @@ def test_durations(tmp_path):
 def test_a_study_file_keeps_its_locks(suffix, tmp_path):
     """Another process can leave the write-ahead log only if nobody holds the file."""
     path = tmp_path / "s.db"
-    leave = "import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=0).execute('PRAGMA journal_mode=DELETE')"
+    leave = (
+        "import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=0).execute('PRAGMA journal_mode=DELETE')"
+    )
     with Study(["a", "b"], direction="maximize", within=1, storage=path) as study:
         study.add("a", 1.0)
         with pytest.raises(NearbestError, match="is a database"):
             certify(f"{path}{suffix}", direction="maximize")
-        ran = subprocess.run([sys.executable, "-I", "-S", "-c", leave, path], capture_output=True, check=False)
+        ran = subprocess.run(
+            [sys.executable, "-I", "-S", "-c", leave, path], capture_output=True, check=False
+        )
     assert b"locked" in ran.stderr
 
 

@@ -133,7 +133,9 @@ def analyze(file: str, given: Mapping[str, Any]) -> "Analysis":
     for text in given["limit"] or ():
         metric, _, bound, _ = values.split_limit(text)
         if values.unit_of(bound) != (SECONDS if metric in log.timed_metrics else ""):
-            kind = "times" if metric in log.timed_metrics else "plain numbers, in a unit that it does not name"
+            kind = (
+                "times" if metric in log.timed_metrics else "plain numbers, in a unit that it does not name"
+            )
             raise UsageError(f"The column {metric!r} holds {kind}. Write the limit {bound!r} likewise.")
     read |= {
         "within": None if given["within"] is None else values.within(given["within"], timed=log.timed),

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import polars as pl
 
@@ -18,7 +19,7 @@ from nearbest._study.ledger import Ledger, Span
 from nearbest._study.session import Session
 from nearbest._study.traffic import as_traffic, open_to_traffic, record_period
 from nearbest._tables.periods import in_time_order, refuse_twins, standard_name
-from nearbest._tables.repeats import fingerprint
+from nearbest._tables.repeats import fingerprint, with_facts
 from nearbest._tables.sheet import Line, Sheet
 
 
@@ -30,7 +31,7 @@ def tell_sheet(study: Session, sheet: Sheet, settings: Settings, *, again: bool,
         before = state.ledger.trials
         if not again:
             _refuse_own_export(study, sheet)
-        facts = fingerprint(sheet, cache(settings.candidates), [] if again else state.sheets)
+        facts = fingerprint(sheet, cache(settings.candidates), [] if again else _told_before(study))
         if study.problem.periods:
             _tell_periods(study, sheet, settings, period)
         else:
@@ -90,6 +91,25 @@ def _together(parts: Sequence[Outcomes]) -> Outcomes:
     rows = [(part.count, part.mean, part.variance) for part in summarized] + [(1, x, 0.0) for x in values]
     frame = pl.DataFrame(rows, dict.fromkeys(("count", "value", "variance"), pl.Float64), orient="row")
     return summaries(totals_of(frame.with_columns(point=0)))[0]
+
+
+def _told_before(study: Session) -> list[dict[str, Any]]:
+    """The first release kept only a digest of a sheet's text, but the events before it hold its facts."""
+    if all("facts" in kept for kept in study.state.sheets):
+        return study.state.sheets
+    sheets, added = [], list[tuple[object, Outcomes]]()
+    with Session.peek(str(study.path)) as past:
+        for _, event in past.journal.read() if past.journal else ():
+            if event.kind == "add":
+                rows = (
+                    [event.outcomes] if isinstance(event.outcomes, Summary) else [[x] for x in event.outcomes]
+                )
+                added += [([event.facts["point"]], told) for told in rows]
+                continue
+            if event.kind == "sheet":
+                sheets.append(event.facts if "facts" in event.facts else with_facts(event.facts, added))
+            added = []
+    return sheets
 
 
 def _refuse_own_export(study: Session, sheet: Sheet) -> None:

@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import Any
 
 from nearbest._allocation.registry import make_method
+from nearbest._certificates.planned import assess_planned
 from nearbest._certificates.planned_checks import wrong_bend
 from nearbest._logs.cautions import cautions, coverage
 from nearbest._logs.log import Log
 from nearbest._logs.next_steps import advice, halved, narrows, run_command, share_out
-from nearbest._certificates.planned import assess_planned
 from nearbest._logs.question import Question, pose
 from nearbest._problem.assumptions import Normal
 from nearbest._problem.problem import Problem

@@ -32,7 +32,9 @@ def share_out(problem: Problem, method: Method, remaining: int | None) -> list[N
     """Spread the trials still needed as the method's next rounds would, if the means stayed put."""
     coming: Counter[Point] = Counter()
     if problem.periods and remaining:
-        coming.update({point: math.ceil(share * remaining) for point, share in method.split().items() if share})
+        coming.update(
+            {point: math.ceil(share * remaining) for point, share in method.split().items() if share}
+        )
     for steps_left in range(_STEPS, 0, -1):
         missing = (remaining or 0) - coming.total()
         orders = method.propose(coming) if missing > 0 else []

@@ -157,7 +157,9 @@ def _check_noise(log: Log, column: str, noise: Noise | None, say: Wording) -> No
         return
     totals, (low, high) = log.totals_for(column), range_of(noise) or (-math.inf, math.inf)
     if (totals["low"] < low).any() or (totals["high"] > high).any():
-        complaint = f"lies outside {low:g} to {high:g}, the limits of the declared noise. Correct one of them."
+        complaint = (
+            f"lies outside {low:g} to {high:g}, the limits of the declared noise. Correct one of them."
+        )
         log.refuse(column, lambda values: (values < low) | (values > high), complaint)
     if isinstance(noise, Bernoulli) and log.has_trials and not totals["binary"].all():
         complaint = f"is not 0 or 1. For shares, give {say('noise', 'bounded=0..1', 'Bounded(0, 1)')}."

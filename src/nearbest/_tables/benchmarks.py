@@ -110,6 +110,8 @@ def _timings(table: Table, layout: Layout, times: str | None) -> Layout:
             table.refuse(
                 table.text(times) == cell, times, "this is not a list of times. Export the file again."
             )
-    used = {ROW, COMMAND, *map(table.column, [*layout.setting, *layout.block, *layout.metrics])} & {*table.frame.columns}
+    used = {ROW, COMMAND, *map(table.column, [*layout.setting, *layout.block, *layout.metrics])} & {
+        *table.frame.columns
+    }
     table.frame = table.frame.select(*used, pl.Series(times, lists, pl.List(pl.String))).explode(times)
     return replace(layout, value=times, mean=None, sd=None, count=None)

@@ -103,7 +103,10 @@ def _may_be_wide(table: Table, layout: Layout) -> bool:
 
 def _with_outcomes(table: Table, layout: Layout, say: Wording) -> Layout:
     numeric, amounts = _quantities(table, layout)
-    found = {role: _only(numeric + amounts, role) for role in ("value", "count", "mean", "successes", "sd", "variance")}
+    found = {
+        role: _only(numeric + amounts, role)
+        for role in ("value", "count", "mean", "successes", "sd", "variance")
+    }
     count = layout.count or found["count"]
     mean = layout.mean or (None if layout.successes else found["mean"])
     successes = layout.successes or (None if layout.mean or layout.sd else found["successes"])

@@ -127,7 +127,9 @@ def _from_table(
     rows = rows.with_columns(point=points)
     for name in layout.block:
         table.refuse(table.frame[name].is_null(), name, "the block is empty. Fill it in, or remove the row.")
-    by_period = bool(layout.block and layout.setting) and are_periods(table, layout.block, rows, layout.periods)
+    by_period = bool(layout.block and layout.setting) and are_periods(
+        table, layout.block, rows, layout.periods
+    )
     names: list[str] = []
     if by_period or (when and spans_periods(table, when, rows)):
         numbers, names = number_periods(table, layout.block or [str(when)], len(labels))
@@ -166,7 +168,9 @@ def _from_table(
         trial=layout.count if isinstance(layout.count, str) else None,
         item=item if layout.block == (item,) else (item or "row") if layout.columns else None,
         metrics=dict(zip(metrics, others, strict=True)),
-        timed_metrics=frozenset(n for n, c in zip(metrics, layout.metrics, strict=True) if table.has_units(c)),
+        timed_metrics=frozenset(
+            n for n, c in zip(metrics, layout.metrics, strict=True) if table.has_units(c)
+        ),
         period_names=names,
         when=when if names else None,
         by_period=by_period,

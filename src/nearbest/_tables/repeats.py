@@ -36,8 +36,8 @@ def fingerprint(
     # Digests add up, so the order of rows does not matter. The first release kept only those of the text.
     sums = {"fingerprint": _sums(line[1:] for line in lines), "facts": _sums(facts)}
     occasions = cache(lambda start, stop: _occasions(sheet.others, lines[start:stop], facts[start:stop]))
-    for other in reversed(earlier):
-        rows, kind = other["rows"], "facts" if "facts" in other else "fingerprint"
+    for other, kind in ((other, kind) for other in reversed(earlier) for kind in sums if kind in other):
+        rows = other["rows"]
         for start in (0, len(lines) - rows) if rows <= len(lines) else ():
             if sums[kind][start + rows] - sums[kind][start] != int(other[kind], 16):
                 continue
@@ -60,6 +60,12 @@ def fingerprint(
     told = datetime.now().astimezone().isoformat(timespec="seconds")
     kept = {"name": sheet.name, "told": told, "rows": len(lines), "columns": occasions(0, len(lines))}
     return kept | {kind: f"{sums[kind][-1]:x}" for kind in sums}
+
+
+def with_facts(kept: dict[str, Any], added: Sequence[tuple[object, list[Any] | Summary]]) -> dict[str, Any]:
+    """What the first release kept of a sheet, and the facts of its rows: the last that were `added`."""
+    facts = [(None, None, _rounded(told), setting) for setting, told in added[-kept["rows"] :]]
+    return kept | {"facts": f"{_sums(facts)[-1]:x}"} if len(facts) == kept["rows"] else kept
 
 
 def _sums(rows: Iterable[object]) -> list[int]:
