@@ -31,7 +31,7 @@ class Analysis:
         self.log, self.question, self.say = log, question, say
         self.problem, self.scope = pose(log, question, say)
         self._tally = log.tally(self.problem, self.scope.points)
-        self._method = make_method(self.problem, self._tally)  # on a full tally it bets on no order of trials
+        self._method = make_method(self.problem, self._tally)
 
     @property
     def guessed(self) -> bool:
@@ -121,7 +121,9 @@ class Analysis:
     def _assess(self, problem: Problem) -> Assessment:
         if self.question.planned:
             return assess_planned(problem, self._tally)
-        return (self._method if problem is self.problem else make_method(problem, self._tally)).assess()
+        if problem is self.problem:
+            return self._method.assess()
+        return make_method(problem, self.log.tally(problem, self.scope.points)).assess()
 
     def _afresh(self, needs: list[Need]) -> list[Need]:
         """The one planned look is spent, so the contenders start again from nothing."""

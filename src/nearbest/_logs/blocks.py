@@ -87,7 +87,7 @@ def _matrix(cells: pl.DataFrame, column: str, width: int) -> Array:
 
 
 def _shuffled(rows: Array, *, always: bool = False) -> Array:
-    """In an order that looks random, and does not depend on the one given. Too many to sort stay in theirs."""
+    """In an order that looks random and does not depend on the one given, unless too many to sort."""
     if rows.size >= MANY_ROWS and not always:
         return rows
     return np.asarray(rows[np.random.default_rng(0).permutation(np.lexsort(rows.T))])

@@ -32,8 +32,8 @@ def conclude(analysis: Analysis, storage: str | os.PathLike[str] | None) -> Resu
         )
     if analysis.problem.items:
         raise UsageError(
-            f"A study takes a pool in an order of its own, so {say('storage')} cannot go with {say('items')}. "
-            "Add more items to the table, and certify again."
+            f"A study takes a pool in an order of its own, so {say('storage')} cannot go with "
+            f"{say('items')}. Add more items to the table, and certify again."
         )
     if analysis.guessed:
         raise UsageError(

@@ -99,8 +99,8 @@ def _too_few(log: Log, problem: Problem, found: Assessment, planned: bool, say: 
 def _unseen(log: Log, say: Wording) -> str:
     if log.items:
         return (
-            "The result assumes that the items scored were drawn at random from the pool, as the first ones of "
-            "a sorted list are not, and that their number did not depend on the scores."
+            "The result assumes that the items scored were drawn at random from the pool, as the first ones "
+            "of a sorted list are not, and that their number did not depend on the scores."
         )
     if log.by_period:
         return (
@@ -109,8 +109,8 @@ def _unseen(log: Log, say: Wording) -> str:
         )
     if log.when:
         return (
-            f"The rows of every {log.when} were pooled, so a good one can pass for a good setting. To compare "
-            f"only within each, give {say('block', log.when)}."
+            f"The rows of every {log.when} were pooled, so a good one can pass for a good setting. To "
+            f"compare only within each, give {say('block', log.when)}."
         )
     if log.drift() > _DRIFTING:
         blocks = "as nearbest run does" if log.timer else f"and give {say('block')}"

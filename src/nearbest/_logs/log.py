@@ -55,7 +55,7 @@ class Log(Records):
     def tally(self, problem: Problem, points: Sequence[Point]) -> Tally:
         """The outcomes as the mathematics takes them. `points` has the point of each label."""
         sign = problem.sign
-        tally = Tally.for_problem(problem) if self.items or problem.quantile else _BulkTally()
+        tally = Tally.for_problem(problem, live=False) if self.items or problem.quantile else _BulkTally()
         if self.items:
             _add_walks(tally, self.walks["value"], sign)
         elif self.blocks:

@@ -1,9 +1,9 @@
 """What to run next, and how to carry on without spoiling the guarantee.
 
-A log of independent trials or of periods, with no shape, can be continued: a study that starts from its totals
-has the evidence that the log had, so one δ covers both. Anything else starts afresh. If the best setting is
-sought, that is on the contenders: half of δ covers the chance that the best is not among them, and half the new
-study. A baseline, a limit or a price needs every setting, and the new study has all of δ.
+A log of independent trials or of periods, with no shape, can be continued: a study that starts from its
+totals has the evidence that the log had, so one δ covers both. Anything else starts afresh. If the best
+setting is sought, that is on the contenders: half of δ covers the chance that the best is not among them, and
+half the new study. A baseline, a limit or a price needs every setting, and the new study has all of δ.
 """
 
 import math

@@ -80,8 +80,8 @@ def pose(log: Log, question: Question, say: Wording) -> tuple[Problem, Scope]:
         _check_noise(log, log.metrics[limit.metric], limit.noise, say)
         if (log.timer or not log.has_trials) and not isinstance(limit.noise, Deterministic):
             raise UsageError(
-                f"{log.name} has one {limit.metric!r} for many trials, which cannot show its noise. Give a row "
-                "for each trial or, if it never varies, declare the limit's noise deterministic."
+                f"{log.name} has one {limit.metric!r} for many trials, which cannot show its noise. Give a "
+                "row for each trial or, if it never varies, declare the limit's noise deterministic."
             )
     return replace(problem, space=scope.space), scope
 
@@ -125,8 +125,8 @@ def _pool_size(log: Log, items: object, say: Wording) -> int:
     size = int(items) if isinstance(items, Integral) else len(questions.items.read(items) or ())
     if size < log.items:
         raise UsageError(
-            f"{log.name} has {counted(log.items, 'item')}, more than the pool's {size:,}. Give {say('items')} "
-            "the size of the whole pool."
+            f"{log.name} has {counted(log.items, 'item')}, more than the pool's {size:,}. Give "
+            f"{say('items')} the size of the whole pool."
         )
     return size
 
