@@ -93,7 +93,7 @@ def test_periods_go_in_by_date_and_once_each():
 
 def test_named_metrics_have_a_column_each():
     start(noise=None, metric="speed", limits=[Limit("size", at_most=5)])
-    assert "no column 'size'" in tell("setting,speed\nA,1\n", status=1)
+    assert "no column 'size'" in tell("setting,speed\nA,1\n", status=2)
     assert "row 3: the metric 'size' is empty" in tell("setting,speed,size\nA,1,2\nB,2,\n", status=1)
     tell("setting,speed,size\nA,1,2\nA,2,4\nB,2,9\n")
     assert [(row.mean, row.metrics["size"]) for row in result().table] == [(1.5, 3), (2, 9)]

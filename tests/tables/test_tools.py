@@ -165,7 +165,7 @@ def test_optuna_choices_named_metrics_and_an_infinite_value(choices):
 
 def test_optuna_short_names_serve_every_role():
     def objective(trial):
-        return trial.suggest_int("x", 0, 1) + 100 * trial.suggest_int("fold", 0, 9) + trial.number / 1e4
+        return trial.suggest_int("x", 0, 1) + 100 * trial.suggest_int("fold", 0, 9) + RANDOM.normal(0, 0.01)
 
     study = tuned(objective, [{"x": x, "fold": fold} for x in (0, 1) for fold in range(10)])
     result = certify(study, setting="x", block="fold", noise=Normal(), within=0.5)

@@ -71,7 +71,7 @@ def pose(log: Log, question: Question, say: Wording) -> tuple[Problem, Scope]:
         items=_pool_size(log, question.items, say) if log.items else None,
         metric=log.outcome if question.limits else None,
         limits=question.limits,
-        prefer=prices and prices.__getitem__,
+        prefer=dict(enumerate(prices)) if prices else None,
     )
     scope = scope_of(log, problem.shape, say, log_scale=question.log_scale, between=not question.planned)
     _check_means(log, problem, say)

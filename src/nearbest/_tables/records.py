@@ -142,10 +142,10 @@ def _from_table(
         missing = rows[key].is_null() & rows["value"].is_not_null()
         table.refuse(missing, column, "the metric is empty. Fill it in, or remove the row.")
     if empty := rows["value"].null_count():
-        column, row = divmod(int(rows["value"].is_null().arg_true()[0]), table.frame.height)
+        place, row = divmod(int(rows["value"].is_null().arg_true()[0]), table.frame.height)
         table.notes.append(
             f"{counted(empty, 'empty outcome')} did not count (first in row {table.frame[ROW][row]}, column "
-            f"{outcomes[column]!r}). That is fair only if being empty has nothing to do with the outcome."
+            f"{outcomes[place]!r}). That is fair only if being empty has nothing to do with the outcome."
         )
 
     def point_at(key: str, test: Test, complaint: str) -> None:
