@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from nearbest._allocation.baseline import BaselineAllocator
 from nearbest._allocation.concave import ConcaveAllocator
 from nearbest._allocation.pairwise import UnorderedAllocator
 from nearbest._allocation.protocol import Allocator
 from nearbest._allocation.top import TopAllocator
 from nearbest._allocation.unimodal import UnimodalAllocator
+from nearbest._certificates.baseline import Baseline
 from nearbest._certificates.concave import Concave
 from nearbest._certificates.protocol import Certificate
 from nearbest._certificates.top import Top
@@ -25,6 +27,7 @@ class Question(NamedTuple):
 
 # The first that applies is asked.
 QUESTIONS = [
+    Question(lambda problem: problem.baseline is not None, Baseline, BaselineAllocator),
     Question(lambda problem: isinstance(problem.shape, Curved), Concave, ConcaveAllocator),
     Question(lambda problem: problem.shape is not None, Unimodal, UnimodalAllocator),
     Question(lambda problem: problem.top is not None, Top, TopAllocator),
