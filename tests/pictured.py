@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import assessed
 import numpy as np
 
 import nearbest
@@ -64,6 +65,7 @@ _KINDS = {
     "no-trials": lambda: Study(["a", "b"], direction="maximize", within=1).result(),
     "no-need": lambda: search(float, Interval(0, 1), shape=Concave(0.1), method="concave-quartering"),
 }
+_KINDS |= assessed.KINDS
 KINDS = list(_KINDS)
 
 

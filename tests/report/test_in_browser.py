@@ -4,10 +4,9 @@ import browser
 import pictured
 import pytest
 
+from nearbest._report.course import Course
 from nearbest._report.page import page
 from nearbest._report.story import Story
-from nearbest._result.charts.course import Course
-from nearbest._result.notation import Notation
 
 pytestmark = pytest.mark.skipif(not browser.CHROMIUM, reason="needs chromium on PATH, or named by CHROMIUM")
 
@@ -19,7 +18,7 @@ def _page(kind):
     result = pictured.result(kind)
     gaps = [(result.trials // share, result.gap * share**0.5) for share in (16, 4, 2)]
     course = Course(gaps, [0, 1] * 50, range(100))
-    return page(Story(pictured.HOSTILE[0], result, Notation(), course))
+    return page(Story(pictured.HOSTILE[0], result, course))
 
 
 @pytest.fixture(scope="module")

@@ -10,17 +10,18 @@ import pytest
 from matplotlib.figure import Figure
 
 from nearbest import UsageError
-from nearbest._result.charts import course
+from nearbest._report import course
+from nearbest._report.course import Course
 from nearbest._result.charts.choose import main_chart
-from nearbest._result.charts.course import Course
 from nearbest._result.charts.scene import Scene
 from nearbest._result.notation import Notation
+from nearbest._result.view import View
 
 EMPTY = ("no-trials", "no-need")
 
 
 def scene(kind, **notation):
-    return Scene(pictured.result(kind), Notation(**notation))
+    return Scene(View(pictured.result(kind), Notation(**notation)))
 
 
 def marks(chart):
@@ -65,7 +66,7 @@ print("<svg" in result._repr_html_()); result.plot()
 
 def test_a_minimized_curve_is_drawn_in_the_users_terms_and_its_band_holds_the_truth():
     chart = main_chart(scene("convex-log"))
-    band, stretch = marks(chart)["band"], marks(chart)["could still be best"]
+    band, stretch = marks(chart)["the true curve lies in here"], marks(chart)["could still be best"]
     (at, _), (low, high) = np.split(band.x, 2), np.split(band.y, 2)
     truth = 5 + np.log10(at / 1e-3) ** 2
     assert chart.x.log
@@ -88,13 +89,13 @@ def test_a_peak_in_a_long_range_is_shown_close_up():
 
 def test_the_forecast_runs_from_the_present_gap_to_the_tolerance():
     result = pictured.result("many")
-    forecast = marks(course.gap(scene("many"), Course()))["forecast"]
+    forecast = marks(course.gap(scene("many"), Course([(1000, 2.0)])))["forecast"]
     assert list(forecast.x) == [result.trials, result.trials + result.remaining]
     assert list(forecast.y) == [result.gap, 0.1]
 
 
 def test_drift_shows_a_slowdown_and_not_the_differences_between_settings():
-    settings = np.arange(400) % 2
-    times = (1 + 9 * settings) * np.where(np.arange(400) < 200, 0.9, 1.1)
+    settings = np.arange(600) % 2
+    times = (1 + 9 * settings) * np.where(np.arange(600) < 300, 0.9, 1.1)
     line = marks(course.drift(scene("three", timed=True), Course((), settings, times)))["local average"]
-    assert line.y == pytest.approx([-10] * 20 + [10] * 20)
+    assert line.y == pytest.approx([-10] * 15 + [10] * 15)

@@ -1,6 +1,7 @@
 """`nearbest report`, on study files and logs."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -66,9 +67,9 @@ def test_a_study_that_is_still_open_can_be_reported():
 
 @pytest.mark.parametrize("more", [[], ["--block", "day"]])
 def test_a_log_gets_the_verdict_of_certify(more):
-    headline = invoke("certify", *LOG, *more).stdout.splitlines()[0]
+    decision, state = invoke("certify", *LOG, *more).stdout.splitlines()[:2]
     html = invoke("report", *LOG, *more, "-o", "-").stdout
-    assert f">{headline}</h1>" in html
+    assert f"<h1>{decision}</h1><p>{state}</p>" in re.sub("</?code>", "", html)
     assert "How the gap closed" in html
 
 

@@ -46,9 +46,9 @@ def report(
         _refuse_flags(file, given)
         story = of_study(Path(file))
     else:
-        story = of_log(analyze(file, given), given["setting"] or ())
+        story = of_log(analyze(file, given))
     as_markdown = Path(output).suffix.lower() in files.MARKDOWN
-    files.write(output, markdown(story.result, story.notation) if as_markdown else page(story))
+    files.write(output, markdown(story.result) if as_markdown else page(story))
     if output != "-":
         typer.echo(f"Wrote {output}.")
 

@@ -1,87 +1,113 @@
-"""A result as HTML: a whole page that needs no other file, or a fragment for a notebook."""
+"""A result as one web page that needs no other file, laid out for whoever it is sent to."""
 
+import re
 from html import escape
 from importlib.metadata import version
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from nearbest._result.charts.chart import Chart
-from nearbest._result.charts.choose import all_charts
-from nearbest._result.charts.scene import STANDINGS, Scene
-from nearbest._result.charts.svg import svg
-from nearbest._result.html import facts_table, warning_list
-from nearbest._result.result import Result
-from nearbest._result.verdict import headline, rows
+from nearbest._report.course import drift, gap
+from nearbest._result.advice import Occasion, command, needed
+from nearbest._result.charts.chart import GREEN, GREY, ORANGE, Chart
+from nearbest._result.charts.choose import outcome_charts, spending_chart
+from nearbest._result.charts.scene import Scene
+from nearbest._result.charts.svg import PHONE, svg
+from nearbest._result.decision import opening
+from nearbest._result.html import facts_table, inline, ranked_table, warning_list
+from nearbest._result.notation import percent, text
+from nearbest._result.ranking import ranking
+from nearbest._result.view import Standing, View, marked
 
 if TYPE_CHECKING:
     from nearbest._report.story import Story
 
 MOST_ROWS = 10_000  # in the table of settings, so that the page stays small enough to send
+_OPEN_ROWS = 10  # of those, shown at once
+_FOR_THE_SENDER = re.compile(r"(?<![\w-])--[a-z]|\bnearbest [a-z]|\b[a-z]+_[a-z]+=|\b[A-Z][a-z]+\(")
 
 
 def page(story: "Story") -> str:
-    source, result, notation, course = story
-    scene = Scene(result, notation)
+    source, result, course = story
+    view, scene = View(result, mark=marked), Scene(View(result))
     style = files("nearbest._report").joinpath("page.css").read_text(encoding="utf-8")
+    first, *rest = map(inline, opening(view))
+    found = list(outcome_charts(scene)) if scene.points else []
+    search = [spending_chart(scene), gap(scene, course), drift(scene, course)] if scene.points else []
+    figures = [_figure(chart) for chart in (*found, *search) if chart]
+    ahead = (words := needed(view)) and f" Expect {inline(words.partition(' (')[0])}."
     return f"""<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{escape(source)}: nearbest report</title>
+<title>{escape(text(source))}: nearbest report</title>
 <style>{style}</style>
 </head>
 <body>
-<header>
-<p>{escape(source)}</p>
-<h1 class="{result.reason}">{escape(headline(result))}</h1>
-</header>
-{facts_table(rows(result, notation))}
-{warning_list(result)}
-{"".join(map(_figure, all_charts(scene, course)))}
-{_settings(scene)}
-<footer>{escape(_promise(result))} Made by nearbest {version("nearbest")}.</footer>
+<p class="source">{escape(text(source))}</p>
+<header style="border-color:{_colour(view)}"><h1>{first}</h1><p>{"".join(rest)}{ahead}</p></header>
+{facts_table(view)}
+{warning_list(map(_caution, result.warnings))}
+{"".join(figures[:1])}
+{_settings(view)}
+{"".join(figures[1:])}
+{_for_the_sender(view)}
+<footer>{_promise(view)} Made by nearbest {version("nearbest")}.</footer>
 </body>
 </html>
 """
 
 
+def _colour(view: View) -> str:
+    if view.having(Standing.WORSE) or view.result.reason in ("infeasible", "shape-refuted", "failed"):
+        return ORANGE
+    return GREEN if view.result.certified else GREY
+
+
+def _caution(warning: str) -> str:
+    """What a warning says of the result: its first sentence, and any more up to the advice on flags."""
+    first, *rest = re.split(r"(?<=\.) (?=[A-Z])", warning)
+    advice = next((place for place, words in enumerate(rest) if _FOR_THE_SENDER.search(words)), len(rest))
+    return " ".join([first, *rest[:advice]])
+
+
+def _for_the_sender(view: View) -> str:
+    notes = warning_list(warning for warning in view.result.warnings if warning != _caution(warning))
+    if how := command(view, Occasion()):
+        notes += f"<p>To carry on: {escape(how)}</p>"
+    return notes and f"<details><summary>For whoever ran this</summary>{notes}</details>"
+
+
 def _figure(chart: Chart) -> str:
+    """The style shows whichever of the two drawings fits the window."""
     return (
-        f"<figure><h2>{escape(chart.title)}</h2><div>{svg(chart)}</div>"
+        f'<figure><h2>{escape(chart.title)}</h2><div class="desk">{svg(chart)}</div>'
+        f'<div class="phone">{svg(chart, PHONE)}</div>'
         f"<figcaption>{escape(chart.caption)}</figcaption></figure>\n"
     )
 
 
-def _settings(scene: Scene) -> str:
-    total = len(scene.rows)
-    if not total:
+def _settings(view: View) -> str:
+    if not view.standings:
         return ""
-    order = range(total) if scene.problem.shape else scene.ranked().tolist()
-    lines = [
-        (scene.name(i), f"{scene.rows[i].count:,}", scene.estimate(i), STANDINGS[scene.standing[i]][0])
-        for i in order[:MOST_ROWS]
-    ]
-    body = "".join(f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in line)}</tr>\n" for line in lines)
-    title = (
-        f"Every setting tried ({total:,})"
-        if total <= MOST_ROWS
-        else f"The first {MOST_ROWS:,} of {total:,} settings"
-    )
-    return (
-        f"<details{' open' if total <= 12 else ''}><summary>{title}</summary><table>"
-        "<tr><th>Setting</th><th>Trials</th><th>Mean (interval)</th><th>Standing</th></tr>"
-        f"{body}</table></details>"
-    )
+    table = ranking(view, MOST_ROWS)
+    count = len(table.points)
+    shown = count if count <= 1.5 * _OPEN_ROWS else _OPEN_ROWS
+    html = f"<h2>From the best to the worst</h2>{ranked_table(view, table, slice(shown))}"
+    if shown < count:
+        rest = ranked_table(view, table, slice(shown, None))
+        html += f"<details><summary>The next {count - shown:,} settings</summary>{rest}</details>"
+    return html + "".join(f'<p class="note">{note}</p>' for note in table.notes)
 
 
-def _promise(result: Result) -> str:
+def _promise(view: View) -> str:
     """What the guarantee means, for a reader who has never used the tool."""
-    origin, delta = result._source.origin, f"{100 * result._source.problem.delta:.6g}%"
-    chance = "at most" if result.guarantee == "exact" else "meant to be at most"
-    looks = "" if origin and origin.planned else ", however often the results were looked at along the way"
+    chance = "at most" if view.result.guarantee == "exact" else "meant to be at most"
+    planned = view.origin and view.origin.planned
+    looks = "" if planned else ", however often the results were looked at along the way"
     return (
-        f"How to read a guarantee: if its assumptions hold, the chance that it is false is {chance} {delta}"
-        f"{looks}. It concerns the long-run mean, not any single trial."
+        f"How to read a guarantee: if its assumptions hold, the chance that it is false is {chance} "
+        f"{percent(view.problem.delta, 6)}{looks}. "
+        f"It concerns the true {view.statistic}, not any single outcome."
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from nearbest._problem.problem import Problem
+from nearbest._problem.product import Product
 from nearbest._problem.spaces import Options, Point
 from nearbest._result.assessment import Assessment, Verdict
 from nearbest._result.notation import Notation
@@ -85,10 +86,14 @@ class Source(NamedTuple):
     excluded: tuple[Point, ...]  # the points that failed
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Pickle the settings' labels alone: what a trial is given may be a model or a lambda."""
-        space = self.problem.space
-        bare = Options(space.labels, space.labels, space.knob) if isinstance(space, Options) else space
-        return Source, (replace(self.problem, space=bare), *self[1:])
+        """Pickle the labels alone: what a trial is given may be a model, and a condition a lambda."""
+        return Source, (replace(self.problem, space=_labels_of(self.problem.space)), *self[1:])
+
+
+def _labels_of(space: Any) -> Any:
+    if isinstance(space, Product):
+        return Product({name: _labels_of(knob) for name, knob in space.knobs.items()}, None, space.listed)
+    return Options(space.labels, space.labels, space.knob) if type(space) is Options else space
 
 
 @dataclass(frozen=True, repr=False)

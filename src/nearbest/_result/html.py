@@ -1,35 +1,66 @@
-"""A result as a fragment of HTML."""
+"""A result as pieces of HTML, for a notebook or a page. Users' text is escaped in all of them."""
 
 from collections.abc import Iterable
 from html import escape
 
 from nearbest._result.charts.choose import main_chart
-from nearbest._result.charts.scene import Scene
+from nearbest._result.charts.scene import COLOURS, Scene
 from nearbest._result.charts.svg import svg
+from nearbest._result.decision import opening
+from nearbest._result.facts import facts
 from nearbest._result.findings import Findings
-from nearbest._result.verdict import headline, rows
+from nearbest._result.notation import paragraph
+from nearbest._result.ranking import NAME, Ranking, ranking
+from nearbest._result.view import View, marked, unmarked
+
+_ROWS = 10
+_LEFT = 'style="text-align:left"'  # notebooks align cells to the right
 
 
 def fragment(result: Findings) -> str:
-    """The verdict and the main picture. It sets no style on the page around it."""
-    scene = Scene(result, result._source.notation)
-    picture = svg(main_chart(scene)) if scene.rows else ""
-    title, facts = escape(headline(result)), facts_table(rows(result))
+    """The verdict, the main picture and the leading settings. It sets no style on the page around it."""
+    view, scene = View(result, mark=marked), Scene(View(result))
+    first, *rest = map(inline, opening(view))
+    parts = [f"<p><strong>{first}</strong><br>{''.join(rest)}</p>", facts_table(view)]
+    parts += [warning_list(result.warnings), svg(main_chart(scene)) if scene.points else ""]
+    if len(view.standings) > 1:
+        leading = ranking(view, _ROWS)
+        parts += [ranked_table(view, leading, slice(None)), *(f"<p>{note}</p>" for note in leading.notes)]
     # The classes keep a notebook's MathJax from reading dollar signs in labels as formulas.
-    return (
-        '<div class="tex2jax_ignore mathjax_ignore">'
-        f"<p><strong>{title}</strong></p>{facts}{warning_list(result)}{picture}</div>"
-    )
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
-def facts_table(facts: Iterable[tuple[str, str]]) -> str:
-    left = 'style="text-align:left;padding-right:1em"'  # notebooks align cells to the right
+def inline(words: str) -> str:
+    return unmarked(words, escape, lambda name: f"<code>{escape(name)}</code>")
+
+
+def facts_table(view: View) -> str:
     cells = (
-        f"<tr><th {left}>{escape(title)}</th><td {left}>{escape(text)}</td></tr>" for title, text in facts
+        f"<tr><th {_LEFT}>{title}</th><td {_LEFT}>{inline(words)}</td></tr>" for title, words in facts(view)
     )
-    return f"<table>{''.join(cells)}</table>"
+    return f'<table class="facts">{"".join(cells)}</table>'
 
 
-def warning_list(result: Findings) -> str:
-    items = "".join(f"<li>{escape(warning)}</li>" for warning in result.warnings)
+def warning_list(warnings: Iterable[str]) -> str:
+    items = "".join(f"<li>{escape(paragraph(warning))}</li>" for warning in warnings)
     return items and f'<ul class="warnings" aria-label="Warnings">{items}</ul>'
+
+
+def ranked_table(view: View, table: Ranking, part: slice) -> str:
+    """Each cell names its column, so that a narrow page can do without the header."""
+    points, columns, _ = table
+    kinds = ["figure right" if column.right else "figure" for column in columns]
+    kinds[0], kinds[NAME] = "rank", "name"
+    kinds[-1] = "standing" if columns[-1].title == "standing" else kinds[-1]
+    titles = [escape(column.title) for column in columns]
+    header = "".join(f'<th class="{kind}">{title}</th>' for kind, title in zip(kinds, titles, strict=True))
+    starts = [f'<td class="{kind}" data-title="{title}">' for kind, title in zip(kinds, titles, strict=True)]
+    rows = [f'<tr class="header">{header}</tr>']
+    for row in range(len(points))[part]:
+        cells = (
+            f"{start}{escape(column.cells[row])}</td>" for start, column in zip(starts, columns, strict=True)
+        )
+        colour = COLOURS.get(view.standings[points[row]], "transparent")
+        rows.append(f'<tr style="--standing:{colour}">{"".join(cells)}</tr>\n')
+    knob = "" if columns[NAME].title == "setting" else " knob"
+    return f'<table class="ranking{knob}">{"".join(rows)}</table>'

@@ -1,17 +1,48 @@
 """A result as Markdown, in which users' text stays text."""
 
 import re
+from collections.abc import Iterable
 
+from nearbest._result.decision import opening
+from nearbest._result.facts import facts
 from nearbest._result.findings import Findings
-from nearbest._result.notation import Notation, text
-from nearbest._result.verdict import headline, rows
+from nearbest._result.notation import Notation, paragraph
+from nearbest._result.ranking import NAME, ranking
+from nearbest._result.view import View, marked, unmarked
+
+_ROWS = 30
+# Markup and formulas; then what a forge would turn into a link, an emoji or an issue's number.
+_SPECIAL = re.compile(r"[\\`*_\[\]|~$#!]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@&#8288;", "\n": " "})
 
 
 def markdown(result: Findings, notation: Notation | None = None) -> str:
-    facts = [*rows(result, notation), *(("Warning", warning) for warning in result.warnings)]
-    lines = [f"**{_escaped(headline(result))}**", "", *(f"- {a}: {_escaped(b)}" for a, b in facts)]
-    return "\n".join(lines) + "\n"
+    view = View(result, notation, marked)
+    first, *rest = map(_inline, opening(view))
+    titled = [*facts(view), *(("Warning", paragraph(warning)) for warning in result.warnings)]
+    blocks = [f"**{first}**", *rest]
+    if len(view.standings) > 1:
+        _, columns, notes = ranking(view, _ROWS)
+        columns[NAME] = columns[NAME]._replace(cells=list(map(marked, columns[NAME].cells)))
+        header, *rows = zip(*([column.title, *column.cells] for column in columns), strict=True)
+        rule = f"|{'|'.join('--:' if column.right else '---' for column in columns)}|"
+        blocks += ["\n".join([_row(header), rule, *map(_row, rows)]), *notes]
+    blocks.append("\n".join(f"- **{title}:** {_inline(words)}" for title, words in titled))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(map(_inline, cells))} |"
+
+
+def _inline(words: str) -> str:
+    return unmarked(words, _escaped, _code)
+
+
+def _code(name: str) -> str:
+    """A code span, unless the name holds what could end one, or could be markup to a lax renderer."""
+    return _escaped(name) if re.search(r"[`|<\[]|\\$", name) else f"`{name}`"
 
 
 def _escaped(words: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&~$#!]", r"\\\g<0>", text(words))
+    return _SPECIAL.sub(r"\\\g<0>", words).translate(_ENTITIES)

@@ -2,14 +2,23 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from decimal import ROUND_CEILING, Context
 from typing import Any
 
-from nearbest._problem.spaces import Continuum, Space
+from nearbest._problem.assumptions import Bernoulli
+from nearbest._problem.cuts import Cuts
+from nearbest._problem.problem import Problem
+from nearbest._problem.product import Product
+from nearbest._problem.spaces import Continuum, Domain
 from nearbest._problem.tolerance import Tolerance
 
-_TIME_UNITS = ((1.0, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns"))
+_SCALES = {
+    "seconds": ((1.0, " s"), (1e-3, " ms"), (1e-6, " µs"), (1e-9, " ns")),
+    "bytes": ((1e12, " TB"), (1e9, " GB"), (1e6, " MB"), (1e3, " kB"), (1.0, " B")),
+    "rate": ((0.01, "%"),),
+}
+_SYMBOLS = {"s": "seconds", "B": "bytes"}
 
 
 @dataclass(frozen=True)
@@ -28,16 +37,38 @@ class Notation:
     units: Mapping[str, str] = field(default_factory=dict)
     trial: str = "trial"
 
+    def __post_init__(self) -> None:
+        object.__setattr__(
+            self, "unit", "seconds" if self.timed else _SYMBOLS.get(self.unit or "", self.unit)
+        )
+
     @classmethod
     def of(cls, facts: Mapping[str, Any]) -> "Notation":
         """Read the notation from the facts kept with a study."""
-        return cls(**{each.name: facts[each.name] for each in fields(cls) if facts.get(each.name)})
+        given = {each.name: facts[each.name] for each in fields(cls) if facts.get(each.name)}
+        printed = facts.get("options", {}).get("printed", {})  # the units that a command gave its numbers
+        units = {name: unit for name, unit in printed.items() if unit} | given.get("units", {})
+        return cls(**{"unit": units.get(given.get("outcome", "stdout"))} | given | {"units": units})
+
+    def fitted(self, problem: Problem) -> "Notation":
+        """With what the problem itself tells of the outcome."""
+        rate = "rate" if isinstance(problem.noise, Bernoulli) else None
+        unit = self.unit or self.units.get(problem.metric or "") or rate
+        return replace(self, outcome=self.outcome or problem.metric, unit=unit)
+
+    def of_metric(self, name: str, problem: Problem) -> "Notation":
+        coin = any(limit.metric == name and isinstance(limit.noise, Bernoulli) for limit in problem.limits)
+        return Notation(outcome=name, unit=self.units.get(name, "rate" if coin else None))
+
+    @property
+    def floor(self) -> float:
+        """The least value that the unit allows."""
+        return 0.0 if self.unit in _SCALES else -math.inf
 
     def named(self, label: Any) -> Any:
         """A setting as a map from knob names to values, where there are knobs."""
-        return (
-            label if self.knob is None or label is None or isinstance(label, Mapping) else {self.knob: label}
-        )
+        bare = self.knob is not None and label is not None and not isinstance(label, Mapping)
+        return {self.knob: label} if bare else label
 
     def named_in(self, found: dict[str, Any]) -> dict[str, Any]:
         """A result's `to_dict()`, in which every setting names its knob."""
@@ -53,85 +84,108 @@ class Notation:
 
         return {name: rename(name, value) for name, value in found.items()}
 
-    def setting(self, label: Any, space: Space | None = None) -> str:
-        return text(self.named(shortened(label, space)))
+    def setting(self, label: Any, space: Domain | None = None) -> str:
+        return text(self.named(rounded(label, space)))
 
     def gap(self, gap: float, tolerance: Tolerance) -> str:
         """A gap in the tolerance's terms. It is rounded up, though never across the tolerance."""
-        rounded = float(Context(2, ROUND_CEILING).create_decimal(f"{gap:.12g}"))
-        if gap <= tolerance.size <= rounded:
+        if gap <= tolerance.size <= rounded_up(gap):
             return self.tolerance(tolerance)
-        return f"{_digits(100 * rounded, 2)}%" if tolerance.relative else self.amount(rounded)
+        return percent(rounded_up(gap), 2) if tolerance.relative else self.amount(rounded_up(gap))
 
     def tolerance(self, tolerance: Tolerance) -> str:
         return str(tolerance) if tolerance.relative else self.amount(tolerance.size, digits=12)
 
+    def level(self, value: float, digits: int = 3) -> str:
+        """An outcome, or a mean of outcomes."""
+        scale, unit = self.scale(value)
+        return figure(value / scale, digits) + unit
+
     def amount(self, value: float, digits: int = 3) -> str:
         """A difference of outcomes."""
-        scale, unit = self._unit(value)
-        return _digits(value / scale, digits) + unit
+        written = self.level(value, digits)
+        if self.unit != "rate":
+            return written
+        return "1 point" if written == "1%" else f"{written[:-1]} points"
 
     def estimate(self, mean: float, low: float, high: float) -> str:
         """A mean and its interval, with the digits that the interval's width deserves."""
-        scale, unit = self._unit(mean)
-        if self.timed:
-            low = max(low, 0.0)
+        scale, unit = self.scale(mean)
+        low = max(low, self.floor) if mean >= self.floor else low
+        if low == high:
+            return self.level(mean, 7)
         middle, start, end = aligned([mean / scale, low / scale, high / scale], (high - low) / scale)
+        sign = "%" * (unit == "%")
         if math.isfinite(low) and math.isfinite(high):
-            return f"{middle}{unit} ({start} to {end})"
+            return f"{middle}{unit} ({start}{sign} to {end}{sign})"
         if math.isfinite(high):
-            return f"{middle}{unit} (at most {end})"
-        return f"{middle}{unit} (at least {start})" if math.isfinite(low) and low else middle + unit
+            return f"{middle}{unit} (at most {end}{sign})"
+        return f"{middle}{unit} (at least {start}{sign})" if math.isfinite(low) and low else middle + unit
 
-    def column(self, means: list[float]) -> list[str]:
-        """Means in one unit and to one decimal place, fine enough to compare them."""
-        least = min(map(abs, means))
-        scale, unit = self._unit(least)
-        width = min(max(means) - min(means), least / 10 or math.inf)
-        return [mean + unit for mean in aligned([mean / scale for mean in means], width / scale)]
-
-    def _unit(self, value: float) -> tuple[float, str]:
-        if not self.timed:
-            return 1.0, ""
-        scale, name = next((unit for unit in _TIME_UNITS if abs(value) >= unit[0]), _TIME_UNITS[0])
-        return scale, f" {name}"
+    def scale(self, value: float) -> tuple[float, str]:
+        """The size of the unit that suits a value, and what to write after the number."""
+        if self.unit not in _SCALES:
+            return 1.0, f" {text(self.unit)}" if self.unit else ""
+        scales = _SCALES[self.unit]
+        return next((scale for scale in scales if abs(value or 1) >= scale[0]), scales[-1])
 
 
 def text(label: Any) -> str:
     """A setting on one line. Control characters are spelled out, so that none can drive a terminal."""
     if isinstance(label, Mapping):
         return " ".join(f"{text(name)}={text(value)}" for name, value in label.items())
-    written = getattr(label, "__name__", None) or str(label)
+    written = getattr(label, "__name__", None) or str(label) or '""'
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in written)
 
 
-def clipped(words: str, width: int) -> str:
-    """Cut out the middle of a long text: commands tend to differ at one end or the other."""
-    return words if len(words) <= width else f"{words[: width // 2]}…{words[width // 2 + 1 - width :]}"
+def paragraph(words: str) -> str:
+    """As `text`, for a message that may have several lines."""
+    return "\n".join(line and text(line) for line in words.split("\n"))
 
 
-def shortened(label: Any, space: Space | None) -> Any:
+def rounded(label: Any, space: Domain | None) -> Any:
     """A setting of an interval, to a hundred-thousandth of the interval's scale. Others stay as they are."""
-    if not isinstance(space, Continuum) or label in (None, space.interval.low, space.interval.high):
+    if isinstance(space, Product) and label is not None:
+        return {name: rounded(value, space.knobs[name]) for name, value in label.items()}
+    if not isinstance(space, Continuum | Cuts) or label in (None, space.interval.low, space.interval.high):
         return label
     length = space.interval.high - space.interval.low
     return round(label, 5 - math.floor(math.log10(min(length, label) if space.interval.log else length)))
 
 
+def rounded_up(number: float) -> float:
+    """To two digits."""
+    return float(Context(2, ROUND_CEILING).create_decimal(f"{number:.12g}"))
+
+
 def aligned(numbers: list[float], width: float) -> list[str]:
-    """Numbers rounded at one decimal place: that of the second digit of `width`."""
-    size = max((abs(number) for number in numbers if math.isfinite(number)), default=0.0)
+    """An estimate and its bounds, rounded at one decimal place: that of the second digit of `width`."""
+    finite = [number for number in numbers if math.isfinite(number)]
+    size = max(map(abs, finite), default=0.0)
     if not 0 < width < math.inf or not size:
-        return [_digits(number, 4 if width else 12) for number in numbers]
-    top = math.floor(math.log10(size))
+        return [figure(number, 4) for number in numbers]
+    # A positive estimate keeps two digits, however far its upper bound may be.
+    top = math.floor(math.log10(finite[0] if finite[0] > 0 and min(finite) >= 0 else size))
     place = max(min(math.floor(math.log10(width)) - 1, top - 1), top - 15)
-    if -5 < top < 15:
+    if -7 < top < 15:
         return [f"{number:z,.{max(-place, 0)}f}" for number in numbers]
-    return [f"{number / 10.0**top:z.{top - place}f}e{top}" for number in numbers]
+    return [_scientific(number, place) for number in numbers]
 
 
-def _digits(number: float, digits: int) -> str:
+def _scientific(number: float, place: int) -> str:
+    if not math.isfinite(number) or not (number := round(number, -place)):
+        return f"{number:zg}"
+    top = math.floor(math.log10(abs(number)))
+    return f"{number / 10.0**top:.{max(top - place, 0)}f}e{top}"
+
+
+def figure(number: float, digits: int) -> str:
+    """A number to so many digits, though never fewer than it has before the point."""
     return f"{number:,.0f}" if 10 ** (digits - 1) <= abs(number) < 1e15 else f"{number:z,.{digits}g}"
+
+
+def percent(fraction: float, digits: int = 10) -> str:
+    return f"{figure(100 * fraction, digits)}%"
 
 
 def duration(seconds: float) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from nearbest._problem.assumptions import Normal, SubGaussian
 from nearbest._problem.problem import Problem
+from nearbest._problem.product import Product
 from nearbest._problem.spaces import Point
 from nearbest._result.assessment import Assessment
 from nearbest._result.findings import ChangeRow, Findings, Margin, Need, Origin, Reason, Row, Source
@@ -181,10 +182,12 @@ def make_result(
             for point, count, mean, low, high in assessment.table
         ),
         warnings=(*warnings, *assessment.warnings),
-        _source=Source(problem, assessment, origin, notation or Notation(), tuple(excluded)),
+        _source=Source(
+            problem, assessment, origin, (notation or Notation()).fitted(problem), tuple(excluded)
+        ),
         margin=found.lead and Margin(label(found.lead.runner_up), *map(float, found.lead[1:])),
         metrics=metrics.get(found.pick, {}),
-        top=None if found.top is None else float(found.top),
+        top=_top(problem, found, reason),
     )
     if problem.baseline is None:
         return result
@@ -205,3 +208,11 @@ def _reason(assessment: Assessment, otherwise: Reason) -> Reason:
     if assessment.certified:
         return "certified"
     return "insufficient-data" if assessment.stuck else otherwise
+
+
+def _top(problem: Problem, assessment: Assessment, reason: Reason) -> float | None:
+    if assessment.top is not None:
+        return float(assessment.top)
+    if problem.top is None and not isinstance(problem.space, Product):
+        return None
+    return 0.0 if reason == "certified" else 1.0

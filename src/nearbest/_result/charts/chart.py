@@ -9,8 +9,12 @@ from numpy.typing import ArrayLike
 
 from nearbest._problem.spaces import Array
 
-# Legible on white and on black, and distinct to colour-blind readers.
-ORANGE, BLUE, GREY, GREEN = "#d9590b", "#2f7fc1", "#8b949e", "#1a9e77"
+# Legible on white and on black. Each has one meaning in every picture.
+GREEN = "#1a9e77"  # the pick, or better
+BLUE = "#2f7fc1"  # as good as it, for all that is known
+GREY = "#8b949e"  # the rest
+ORANGE = "#d9590b"  # worse, or beyond a limit
+PURPLE = "#9467d0"  # no setting, but something worked out from several
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,11 @@ class Axis:
         low, high = (np.exp(ends) if log else ends).tolist()
         return cls(title, low, high, log, whole)
 
+    @classmethod
+    def of_rows(cls, names: Sequence[str]) -> "Axis":
+        """Named rows, the first at the top."""
+        return cls("", len(names) - 0.4, -0.6, names=names)
+
     def clip(self, values: ArrayLike) -> Array:
         """Values beyond the axis, infinite ones included, moved to its ends."""
         return np.asarray(values, dtype=float).clip(min(self.low, self.high), max(self.low, self.high))
@@ -44,11 +53,12 @@ class Mark:
     """`x` and `y` hold a place for each dot, or the corners of a line or an area.
 
     For strokes they hold two rows: where each starts and where it ends. `size` is a dot's diameter or a
-    line's width, in pixels. `tips` describe the dots or strokes, one each. A floor is a line along the
-    foot of the picture, which stays there if a user of Matplotlib changes the limits.
+    line's width, in pixels. `tips` describe the dots, strokes or cells, one each, and are the words of
+    labels. Cells are unit squares. A floor is a line along the foot of the picture, which stays there if a
+    user of Matplotlib changes the limits.
     """
 
-    kind: Literal["dots", "line", "dashes", "strokes", "area", "floor"]
+    kind: Literal["dots", "line", "dashes", "strokes", "area", "floor", "cells", "labels"]
     x: ArrayLike
     y: ArrayLike
     colour: str
@@ -70,6 +80,18 @@ class Chart:
 def level(x: Axis, y: float, colour: str, legend: str = "") -> Mark:
     """A dashed line right across a chart."""
     return Mark("dashes", [x.low, x.high], [y, y], colour, legend, size=1.5)
+
+
+def upright(x: float, y: Axis, colour: str, legend: str) -> Mark:
+    """A dashed line from the foot of a chart to its top."""
+    return Mark("dashes", [x, x], [y.low, y.high], colour, legend, size=1.5)
+
+
+def column(start: float, end: float, y: Axis, colour: str, legend: str = "") -> Mark:
+    """A faint shade from the foot of a chart to its top."""
+    return Mark(
+        "area", [start, end, end, start], [y.low, y.low, y.high, y.high], colour, legend, opacity=0.13
+    )
 
 
 def ribbon(x: Array, low: Array, high: Array, colour: str, legend: str) -> Mark:

@@ -1,32 +1,36 @@
-"""Which pictures a result gets."""
+"""Which pictures a result gets. Each function here needs a scene with at least one trial."""
 
-from nearbest._result.charts import course, options
+from collections.abc import Iterator
+
+from nearbest._result.charts import options, scans
+from nearbest._result.charts.changes import changes
 from nearbest._result.charts.chart import Chart
-from nearbest._result.charts.course import Course
-from nearbest._result.charts.knob import Knob
+from nearbest._result.charts.curve import Curve
 from nearbest._result.charts.scene import Scene
-
-_LOST = 0.05  # a close-up narrower than this share of the knob is lost in a picture of the whole
+from nearbest._result.charts.tradeoffs import tradeoffs
 
 
 def main_chart(scene: Scene) -> Chart:
-    """The one picture to show, for a scene with at least one trial."""
-    if scene.problem.shape is None:
-        return options.means(scene)
-    knob = Knob(scene)
-    near, whole = knob.close_up(), knob.axis
-    lost = near and not whole.log and near.high - near.low < _LOST * (whole.high - whole.low)
-    return knob.curve(near if near and lost else whole)
+    return next(outcome_charts(scene))
 
 
-def all_charts(scene: Scene, history: Course) -> list[Chart]:
-    if not scene.rows:
-        return []
-    if scene.problem.shape is None:
-        many = len(scene.rows) > options.NAMED
-        charts = [options.means(scene), options.everyone(scene) if many else None, options.spending(scene)]
+def outcome_charts(scene: Scene) -> Iterator[Chart]:
+    """What was found, the most telling picture first."""
+    problem = scene.problem
+    if problem.shape is not None:
+        yield from Curve(scene).charts()
+    elif problem.baseline is not None:
+        yield changes(scene) or options.means(scene)
     else:
-        knob = Knob(scene)
-        near = knob.close_up()
-        charts = [knob.curve(knob.axis), knob.curve(near) if near else None, knob.spending(near or knob.axis)]
-    return [chart for chart in (*charts, course.gap(scene, history), course.drift(scene, history)) if chart]
+        knobs, traded = scans.knobs_of(scene), list(tradeoffs(scene))
+        deciding = len(traded) if problem.limits or problem.prices else 0
+        yield from traded[:deciding]
+        if len(knobs) != 1:
+            yield options.means(scene)
+        yield from filter(None, [scans.heat_map(scene, knobs) if knobs else options.everyone(scene)])
+        yield from scans.scans(scene, knobs)
+        yield from traded[deciding:]
+
+
+def spending_chart(scene: Scene) -> Chart | None:
+    return options.spending(scene) if scene.problem.shape is None else Curve(scene).spending()

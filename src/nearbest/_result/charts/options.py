@@ -4,82 +4,72 @@ import numpy as np
 
 from nearbest._problem.spaces import Array
 from nearbest._result.charts.chart import Axis, Chart, Mark
-from nearbest._result.charts.scene import Scene, shortened
+from nearbest._result.charts.scene import Scene
+from nearbest._result.view import Standing
 
-NAMED = 20  # options in a chart that names them
+NAMED = 12  # options in a chart that names them
 _RANKS = 600  # options in a chart of them all: about one a pixel
+UNEVEN = 1.5  # bars whose longest is less than this many times the shortest show nothing
 
 
 def _leaders(scene: Scene) -> tuple[Array, Axis]:
     """The options worth naming, and their axis. Those that could still be best get a place first."""
-    ranked = scene.ranked()
-    shown = ranked[np.sort(np.argsort(scene.standing[ranked], kind="stable")[:NAMED])]
-    return shown, Axis("", len(shown) - 0.4, -0.6, names=shortened([scene.name(i) for i in shown]))
-
-
-def _outcomes(scene: Scene, shown: Array) -> Axis:
-    """Room for the means and their intervals. A few very wide intervals run off the edge."""
-    means, lows, highs = scene.means[shown], scene.lows[shown], scene.highs[shown]
-    widths = (highs - lows)[np.isfinite(highs - lows)]
-    reach = 1.5 * np.median(widths) if len(widths) else 0.2 * np.ptp(means)
-    ends = np.clip(np.r_[lows, highs], means.min() - reach, means.max() + reach)
-    return Axis.around(scene.outcome, np.r_[means, ends])
+    shown = np.sort(np.argsort(scene.standing == Standing.OUT.value, kind="stable")[:NAMED])
+    return shown, Axis.of_rows([scene.view.name(scene.points[i]) for i in shown])
 
 
 def means(scene: Scene) -> Chart:
     shown, y = _leaders(scene)
-    x, marks = _outcomes(scene, shown), []
+    x, marks = scene.axis(shown), []
     for places, legend, colour in scene.groups(shown):
         these = shown[places]
+        known = places[np.isfinite(scene.lows[these]) | np.isfinite(scene.highs[these])]
+        ends = x.clip([scene.lows[shown[known]], scene.highs[shown[known]]])
         marks += [
-            Mark("strokes", x.clip([scene.lows[these], scene.highs[these]]), [places, places], colour),
+            Mark("strokes", ends, [known, known], colour),
             Mark("dots", scene.means[these], places, colour, legend, size=9, tips=scene.tips(these)),
         ]
-    total = len(scene.rows)
+    total, statistic = len(scene.points), scene.view.statistic
+    caption = (
+        f"Each line is an interval for a true {statistic}; one that reaches the edge goes on beyond it. The "
+        "verdict compares settings directly, so it can part two whose intervals overlap."
+    )
     return Chart(
-        "The means" if total <= NAMED else f"The leading {NAMED} of {total:,} options",
-        "Each line is an interval for a true mean; one that reaches the edge goes on beyond it. The verdict "
-        "compares options directly, so it can settle a comparison whose intervals still overlap.",
+        f"The {statistic}s" if total <= NAMED else f"The leading {NAMED} of {total:,} settings",
+        caption if np.any(np.isfinite(scene.highs - scene.lows) & (scene.highs > scene.lows)) else "",
         x,
         y,
         marks,
     )
 
 
-def everyone(scene: Scene) -> Chart:
+def everyone(scene: Scene) -> Chart | None:
     """Every option by rank, on a logarithmic axis so that the leaders stand apart."""
-    ranked = scene.ranked()
-    ranks = np.arange(1, len(ranked) + 1)
-    if len(ranked) > _RANKS:
-        ranks = np.unique(np.geomspace(1, len(ranked), _RANKS).round().astype(int))
-    shown = ranked[ranks - 1]
-    y, marks = _outcomes(scene, shown), []
-    for places, legend, colour in scene.groups(shown):
-        these, at = shown[places], ranks[places]
-        marks += [
-            Mark("strokes", [at, at], y.clip([scene.lows[these], scene.highs[these]]), colour, opacity=0.3),
-            Mark("dots", at, scene.means[these], colour, legend, size=5, tips=scene.tips(these)),
-        ]
-    thinned = " Where ranks crowd together, only some are drawn." if len(ranked) > _RANKS else ""
+    if len(scene.points) <= 2 * NAMED:
+        return None
+    shown = scene.thinned(_RANKS)
+    y, ranks = scene.axis(shown), shown + 1
+    thinned = " Where ranks crowd together, only some are drawn." if len(shown) < len(scene.points) else ""
     return Chart(
-        f"All {len(ranked):,} options",
-        f"Means and their intervals, from the best to the worst.{thinned}",
+        f"All {len(scene.points):,} settings",
+        f"From the best to the worst, with their intervals.{thinned}",
         Axis.around("rank", ranks, log=True, whole=True),
         y,
-        marks,
+        scene.scatter(shown, ranks, y, intervals=True, size=5),
     )
 
 
-def spending(scene: Scene) -> Chart:
+def spending(scene: Scene) -> Chart | None:
     shown, y = _leaders(scene)
-    marks = []
+    if scene.counts[shown].max() < UNEVEN * scene.counts[shown].min():
+        return None
+    marks, noun = [], scene.view.noun
     for places, legend, colour in scene.groups(shown):
         counts, tips = scene.counts[shown[places]], scene.tips(shown[places])
-        marks.append(Mark("strokes", [0 * counts, counts], [places, places], colour, legend, 14, tips=tips))
-    total, named = scene.counts.sum(), scene.counts[shown].sum()
-    caption = f"The pick had {scene.counts[scene.standing == 0].sum() / total:.0%} of the trials."
-    if others := len(scene.rows) - len(shown):
+        marks.append(Mark("strokes", [0 * counts, counts], [places, places], colour, legend, 12, tips=tips))
+    total, named, caption = scene.counts.sum(), scene.counts[shown].sum(), ""
+    if others := len(scene.points) - len(shown):
         share, each = 1 - named / total, (total - named) / others
-        caption += f" The {others:,} not shown had {share:.0%}: {each:,.0f} each, on average."
-    x = Axis("trials", 0, 1.04 * scene.counts[shown].max(), whole=True)
-    return Chart("Where the trials went", caption, x, y, marks)
+        caption = f"The {others:,} not shown had {share:.0%} of the {noun}s: {each:,.0f} each, on average."
+    x = Axis(f"{noun}s", 0, 1.04 * scene.counts[shown].max(), whole=True)
+    return Chart(f"Where the {noun}s went", caption, x, y, marks)

@@ -10,29 +10,37 @@ from nearbest._result.charts.chart import Axis, Mark
 from nearbest._result.charts.choose import main_chart
 from nearbest._result.charts.scene import Scene
 from nearbest._result.findings import Findings
+from nearbest._result.names import shortened
+from nearbest._result.view import View
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
+# Users' words are neither mathtext nor TeX, whatever signs they hold.
+_VERBATIM: dict[str, Any] = {"parse_math": False, "usetex": False}
 _POINTS = 0.75  # in a pixel
-_MOST_NAMES = 20
+_MOST_NAMES, _LETTERS = 30, 38
 
 
 def plot(result: Findings, axes: "Axes | None") -> "Axes":
-    scene = Scene(result, result._source.notation)
-    if not scene.rows:
+    scene = Scene(View(result))
+    if not scene.points:
         raise UsageError("There is nothing to plot before the first trial. Run some trials first.")
     chart = main_chart(scene)
     if axes is None:
         axes = _new_axes(1.8 + 0.24 * len(chart.y.names) if chart.y.names else 4.2)
     for mark in chart.marks:
         _draw(axes, mark)
-    axes.set(xscale="log" if chart.x.log else "linear", xlabel=chart.x.title, ylabel=chart.y.title)
-    axes.set(xlim=(chart.x.low, chart.x.high), ylim=(chart.y.low, chart.y.high), title=chart.title)
+    axes.set(xscale="log" if chart.x.log else "linear", yscale="log" if chart.y.log else "linear")
+    axes.set(xlim=(chart.x.low, chart.x.high), ylim=(chart.y.low, chart.y.high))
+    axes.set_title(chart.title, **_VERBATIM)
+    axes.set_xlabel(chart.x.title, **_VERBATIM)
+    axes.set_ylabel(chart.y.title, **_VERBATIM)
     _set_ticks(axes, "x", chart.x, rotation=30, horizontalalignment="right")
     _set_ticks(axes, "y", chart.y)
-    axes.legend(reverse=True, fontsize="small")
+    for words in axes.legend(reverse=True, fontsize="small").get_texts():
+        words.set(**_VERBATIM)
     return axes
 
 
@@ -52,6 +60,12 @@ def _draw(axes: "Axes", mark: Mark) -> None:
     drawn: Sequence[Artist]
     if mark.kind == "dots":
         drawn = [axes.scatter(x, y, s=size**2, linewidths=0, zorder=3)]
+    elif mark.kind == "labels":
+        place: dict[str, Any] = {"xytext": (6, 3), "textcoords": "offset points", "fontsize": "small"}
+        drawn = [
+            axes.annotate(name, (a, b), **place, **_VERBATIM)
+            for a, b, name in zip(x, y, mark.tips, strict=True)
+        ]
     elif mark.kind == "area":
         drawn = axes.fill(x, y, linewidth=0)
     elif mark.kind == "floor":
@@ -63,15 +77,17 @@ def _draw(axes: "Axes", mark: Mark) -> None:
         )
     for artist in drawn:
         artist.set(color=mark.colour, alpha=mark.opacity)
-    drawn[0].set_label(mark.legend)
+    for artist in drawn[:1]:
+        artist.set_label(mark.legend)
 
 
 def _set_ticks(axes: "Axes", name: Literal["x", "y"], axis: Axis, **style: Any) -> None:
     if axis.names:
         step = -(-len(axis.names) // _MOST_NAMES)
-        # Users' labels are neither mathtext nor TeX, whatever signs they hold.
         places = range(0, len(axis.names), step)
-        getattr(axes, f"set_{name}ticks")(places, axis.names[::step], parse_math=False, usetex=False, **style)
+        getattr(axes, f"set_{name}ticks")(
+            places, shortened(axis.names, _LETTERS)[::step], **_VERBATIM, **style
+        )
     elif axis.whole and not axis.log:
         axes.locator_params(name, integer=True)
         axes.ticklabel_format(axis=name, style="plain", useOffset=False)

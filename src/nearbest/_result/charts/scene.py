@@ -1,87 +1,104 @@
 """A result's table as arrays, in the units and words of its pictures."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from collections.abc import Iterator
 
 import numpy as np
-from rich.cells import cell_len
 
 from nearbest._problem.spaces import Array
-from nearbest._result.charts.chart import BLUE, GREY, ORANGE
-from nearbest._result.findings import Findings
-from nearbest._result.notation import Notation, counted
+from nearbest._result.charts.chart import BLUE, GREEN, GREY, ORANGE, Axis, Mark
+from nearbest._result.view import Standing, View
 
-STANDINGS = (("the pick", ORANGE), ("could still be best", BLUE), ("ruled out", GREY))
-_WIDEST = 38  # letters in a name on an axis
+# In the order of drawing, so that the pick comes out on top.
+COLOURS = {
+    Standing.OUT: GREY,
+    Standing.OPEN: GREY,
+    Standing.UNDECIDED: GREY,
+    Standing.BASELINE: GREY,
+    Standing.BEYOND: ORANGE,
+    Standing.WORSE: ORANGE,
+    Standing.SAME: BLUE,
+    Standing.IN: BLUE,
+    Standing.BETTER: GREEN,
+    Standing.LEADER: GREEN,
+    Standing.PICK: GREEN,
+}
+_LEGENDS = {Standing.IN: "could still be best", Standing.LEADER: "the leader", Standing.OPEN: "tried"}
+_WIDE = 30  # positive values further apart than this factor get a logarithmic axis
 
 
 class Scene:
-    """Each array has an entry for each tried setting. `standing` indexes `STANDINGS`."""
+    """Each array has an entry for each tried setting that did not fail, from the best to the worst."""
 
-    def __init__(self, result: Findings, notation: Notation) -> None:
-        self.result, self.notation = result, notation
-        self.problem, self.assessment = result._source.problem, result._source.assessment
-        tried = [index for index, row in enumerate(result.table) if row.count]
-        self.rows = [result.table[index] for index in tried]
-        self.points = [self.assessment.table[index].point for index in tried]
-        self.counts = np.array([row.count for row in self.rows])
-        values = np.array([(row.mean, row.low, row.high) for row in self.rows]).reshape(-1, 3)
-        level = result.estimate if math.isfinite(result.estimate) else values[:, 0].min(initial=1)
-        self.scale, unit = notation._unit(level)
-        self.unit = f",{unit}" if unit else ""
-        self.floor = 0.0 if notation.timed else -math.inf
-        self.means, self.lows, self.highs = np.maximum(values, self.floor).T / self.scale
-        still_in = set(self.assessment.contenders) or set(self.points)
-        self.standing = np.array(
-            [0 if point == self.assessment.pick else 1 if point in still_in else 2 for point in self.points]
-        )
+    def __init__(self, view: View) -> None:
+        self.view, self.result, self.notation = view, view.result, view.notation
+        self.problem, self.assessment = view.problem, view.assessment
+        self.points = [point for point in view.having(*COLOURS) if view.estimates[point].trials]
+        rows = [view.estimates[point] for point in self.points]
+        self.counts = np.array([row.trials for row in rows])
+        self.standing = np.array([view.standings[point].value for point in self.points])
+        values = np.array([row[2:] for row in rows], dtype=float).reshape(-1, 3)
+        self.scale, unit = self.notation.scale(values[0, 0] if rows else 1)
+        self.unit = f", {unit.strip()}" if unit else ""
+        self.means, self.lows, self.highs = values.T / self.scale
+        self.everything = np.arange(len(rows))
 
     @property
     def outcome(self) -> str:
         """The title of an axis of means."""
-        better = "higher" if self.problem.sign > 0 else "lower"
-        return f"mean {'time' if self.notation.timed else 'outcome'}{self.unit} ({better} is better)"
+        return f"{self.view.outcome}{self.unit} ({'higher' if self.problem.sign > 0 else 'lower'} is better)"
 
-    def ranked(self) -> Array:
-        """Indices from the best mean to the worst, the pick first."""
-        return np.lexsort((-self.problem.sign * self.means, self.standing > 0))
+    @property
+    def pick(self) -> str:
+        return "the pick" if self.result.certified else "the leader"
+
+    def axis(self, shown: Array) -> Axis:
+        """Room for some means and their intervals. A few very wide intervals run off the edge."""
+        means, lows, highs = self.means[shown], self.lows[shown], self.highs[shown]
+        if is_wide(means):
+            return Axis.around(self.outcome, [means.min() / 1.2, means.max() * 1.2], log=True)
+        return Axis.around(self.outcome, reach(means, lows, highs))
 
     def groups(self, indices: Array) -> Iterator[tuple[Array, str, str]]:
         """Split indices by standing: yields the places within `indices`, the legend and the colour."""
-        for standing, (legend, colour) in reversed(list(enumerate(STANDINGS))):
-            if len(places := np.flatnonzero(self.standing[indices] == standing)):
-                yield places, legend, colour
+        for standing, colour in COLOURS.items():
+            if len(places := np.flatnonzero(self.standing[indices] == standing.value)):
+                yield places, _LEGENDS.get(standing, standing.value), colour
 
-    def name(self, index: int) -> str:
-        return self.notation.setting(self.rows[index].setting, self.problem.space)
-
-    def estimate(self, index: int) -> str:
-        row = self.rows[index]
-        return self.notation.estimate(row.mean, row.low, row.high)
+    def scatter(self, shown: Array, at: Array, y: Axis, *, intervals: bool, size: float) -> list[Mark]:
+        """Some settings' means, above the places `at`."""
+        marks = []
+        for places, legend, colour in self.groups(shown):
+            these = shown[places]
+            if intervals and len(known := places[np.isfinite(self.highs[these] - self.lows[these])]):
+                ends = y.clip([self.lows[shown[known]], self.highs[shown[known]]])
+                marks.append(Mark("strokes", [at[known]] * 2, ends, colour, size=1.5, opacity=0.45))
+            dot, opacity = (11, 1.0) if colour == GREEN else (size, 0.85 if intervals else 0.55)
+            marks.append(
+                Mark("dots", at[places], self.means[these], colour, legend, dot, opacity, self.tips(these))
+            )
+        return marks
 
     def tips(self, indices: Array) -> list[str]:
+        view, points = self.view, (self.points[index] for index in indices)
         return [
-            f"{self.name(i)}: {self.estimate(i)}, {counted(self.rows[i].count, 'trial')}" for i in indices
+            f"{view.name(p)}: {view.estimate(p)}, {view.trials(view.estimates[p].trials)}" for p in points
         ]
 
-
-def shortened(names: Sequence[str]) -> list[str]:
-    """Names that fit beside an axis. Long ones first lose the start and the end that all of them share."""
-    if len(names) > 1 and max(map(cell_len, names)) > _WIDEST:
-        head = max(_shared(names) - 8, 0)
-        tail = max(_shared([name[head:][::-1] for name in names]) - 8, 0)
-        names = ["…" * bool(head) + name[head : len(name) - tail] + "…" * bool(tail) for name in names]
-    return [_cut(name) for name in names]
+    def thinned(self, most: int) -> Array:
+        """At most so many indices: all of the leading ones, and ever fewer of those behind."""
+        if len(self.points) <= most:
+            return self.everything
+        return np.unique(np.geomspace(1, len(self.points), most).round().astype(int)) - 1
 
 
-def _shared(names: Sequence[str]) -> int:
-    """How many letters at the start are the same in all."""
-    return len(list(takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))))
+def reach(middles: Array, lows: Array, highs: Array) -> Array:
+    """Estimates and their bounds, but for those far beyond the usual width."""
+    widths = (highs - lows)[np.isfinite(highs - lows)]
+    room = 1.5 * np.median(widths) if len(widths) else 0.2 * np.ptp(middles)
+    return np.asarray(np.r_[middles, np.clip(np.r_[lows, highs], middles.min() - room, middles.max() + room)])
 
 
-def _cut(name: str) -> str:
-    if cell_len(name) <= _WIDEST:
-        return name
-    keep = _WIDEST // 2 if cell_len(name) > len(name) else _WIDEST  # some scripts are twice as wide
-    return f"{name[: keep * 2 // 3]}…{name[-(keep // 3) :]}"
+def is_wide(values: Array) -> bool:
+    """Whether values crowd the low end of a linear axis."""
+    return bool(0 < _WIDE * values.min() < values.max() < math.inf and np.median(values) < values.max() / 4)

@@ -11,9 +11,11 @@ from rich.cells import cell_len
 
 from nearbest._problem.spaces import Array
 from nearbest._result.charts.chart import Axis, Chart, Mark
+from nearbest._result.names import shortened
 
-_WIDTH, _HEIGHT, _ROW, _LETTER = 760, 270, 25, 7.2  # pixels: the picture, its frame, a named row, a letter
-_TOP, _RIGHT, _BOTTOM = 32, 24, 48
+DESK, PHONE = 760, 358  # pixels across a picture
+_HEIGHT, _ROW, _LINE, _LETTER = 250, 25, 19, 7.4  # pixels: the frame, a named row, a line of text, a letter
+_RIGHT, _BOTTOM = 10, 48
 
 
 @dataclass(frozen=True)
@@ -31,35 +33,61 @@ class _Ruler:
         return np.asarray(self.start + share * (self.end - self.start)).round(1)
 
 
-def svg(chart: Chart) -> str:
-    height = _ROW * (len(chart.y.names) + 0.2) if chart.y.names else _HEIGHT
-    y_ticks = ticks(chart.y, len(chart.y.names) or 6)
-    left = round(_LETTER * max(cell_len(label) for _, label in y_ticks) + (38 if chart.y.title else 16))
-    width = _WIDTH - left - _RIGHT
+def svg(chart: Chart, across: int = DESK) -> str:
+    """On a phone, names that are too long to stand beside their rows stand above them."""
+    letters, rows = int(across / _LETTER), chart.y.names
+    stacked = across < DESK and not chart.y.title and max(map(cell_len, rows), default=0) > letters // 3
+    y_ticks = _ticks(chart.y, len(rows) or 6, letters - 2 if stacked else letters // 3)
+    left = 2 if stacked else round(max(_length(label) for _, label in y_ticks) + 12)
+    width = across - left - _RIGHT
+    height = round((_ROW + _LINE * stacked) * (len(rows) + 0.2)) if rows else _HEIGHT
     x, y = _Ruler(chart.x, 0, width), _Ruler(chart.y, height, 0)
-    widest = max(cell_len(label) for _, label in ticks(chart.x, len(chart.x.names) or 8))
-    x_ticks = ticks(chart.x, min(max(int(width / (_LETTER * widest + 24)), 2), len(chart.x.names) or 8))
+    legend, top = _legend(chart, across)
+    top += _LINE * bool(chart.y.title) + 10 * stacked
+
+    def centred(at: float, down: float, words: str) -> str:
+        half = _length(words) / 2
+        return _text(round(min(max(at, half - left), width + _RIGHT - half), 1), down, words)
+
     parts = [
-        *(_rule(x(at), 0, x(at), height) + _text(x(at), height + 18, label) for at, label in x_ticks),
-        *(_rule(0, y(at), width, y(at)) + _text(-8, y(at) + 4, label, "end") for at, label in y_ticks),
-        _text(width / 2, height + 40, chart.x.title),
-        f'<g transform="rotate(-90)">{_text(-height / 2, 14 - left, chart.y.title)}</g>',
-        f'<svg width="{width}" height="{height:g}">',  # a nested picture clips what lies outside it
+        *(
+            _rule(x(at), 0, x(at), height) + centred(float(x(at)), height + 18, label)
+            for at, label in _spaced(x)
+        ),
+        *(_rule(0, y(at), width, y(at)) for at, _ in y_ticks),
+        centred(width / 2, height + 40, shortened([chart.x.title], letters + 2)[0]),
+        _text(2 - left, -12, shortened([chart.y.title], letters + 2)[0], "start"),
+        f'<svg width="{width}" height="{height}">',  # a nested picture clips what lies outside it
         *(_mark(mark, x, y) for mark in chart.marks),
         "</svg>",
+        *(
+            _text(0, y(at) - 11, label, "start") if stacked else _text(-8, y(at) + 4, label, "end")
+            for at, label in y_ticks
+        ),
     ]
     return (
-        f'<svg viewBox="0 0 {_WIDTH} {height + _TOP + _BOTTOM:g}" style="max-width:{_WIDTH}px" role="img" '
-        f'aria-label="{escape(chart.title)}" font-family="system-ui, sans-serif" font-size="12.5" '
-        f'fill="currentColor">{"".join(_legend(chart))}'
-        f'<g transform="translate({left} {_TOP})">{"".join(parts)}</g></svg>'
+        f'<svg viewBox="0 0 {across} {height + top + _BOTTOM}" style="max-width:{max(across, 480)}px" '
+        f'role="img" aria-label="{escape(chart.title)}" font-family="system-ui, sans-serif" '
+        f'font-size="12.5" fill="currentColor">{legend}'
+        f'<g transform="translate({left} {top})">{"".join(parts)}</g></svg>'
     )
 
 
-def ticks(axis: Axis, most: int) -> Sequence[tuple[float, str]]:
+def _spaced(x: _Ruler) -> Sequence[tuple[float, str]]:
+    """As many ticks as fit side by side."""
+    names = x.axis.names
+    for most in range(min(len(names), 30) or 8, 0, -1):
+        found = _ticks(x.axis, most, max(int(x.end / most / _LETTER) - 2, 10))
+        needed = max(_length(label) for _, label in found) * (1 if names else 1.5) + 6
+        if np.all(np.diff(x([at for at, _ in found])) >= needed):
+            return found
+    return found[:1]
+
+
+def _ticks(axis: Axis, most: int, letters: int) -> Sequence[tuple[float, str]]:
     """Round values along an axis, about `most` at the most, with their labels."""
     if axis.names:
-        return list(enumerate(axis.names))[:: math.ceil(len(axis.names) / most)]
+        return list(enumerate(shortened(axis.names, letters)))[:: math.ceil(len(axis.names) / most)]
     if axis.log and axis.high > 8 * axis.low:
         powers = range(math.floor(math.log10(axis.low)), math.ceil(math.log10(axis.high)) + 1)
         firsts = (1, 2, 5) if 3 * math.log10(axis.high / axis.low) <= most + 1 else (1,)
@@ -74,46 +102,77 @@ def ticks(axis: Axis, most: int) -> Sequence[tuple[float, str]]:
     return [(value, f"{value:z,.15g}") for value in values]
 
 
+def _length(words: str) -> float:
+    return _LETTER * cell_len(words)
+
+
 def _rule(x1: ArrayLike, y1: ArrayLike, x2: ArrayLike, y2: ArrayLike) -> str:
     return f'<path d="M{x1!s} {y1!s}L{x2!s} {y2!s}" stroke="currentColor" opacity="0.11"/>'
 
 
 def _text(x: ArrayLike, y: ArrayLike, words: str, anchor: str = "middle") -> str:
-    return f'<text x="{x!s}" y="{y!s}" text-anchor="{anchor}">{escape(words)}</text>'
+    return words and f'<text x="{x!s}" y="{y!s}" text-anchor="{anchor}">{escape(words)}</text>'
 
 
 def _mark(mark: Mark, x: _Ruler, y: _Ruler) -> str:
+    if mark.kind == "labels":
+        return "".join(_labels(x(mark.x), y(mark.y), mark.tips, x.end, y.start))
+    if mark.kind == "cells":
+        sides = np.array([[-0.48], [0.48]])
+        return _shapes(mark, x(np.add(mark.x, sides)), y(np.add(mark.y, sides)), np.array(0))
     return _shapes(mark, x(mark.x), y(mark.y), np.round(np.asarray(mark.size, dtype=float), 1))
+
+
+def _labels(xs: Array, ys: Array, names: Sequence[str], width: float, height: float) -> Iterator[str]:
+    """Names beside their dots, in turn, each where it covers no dot and no earlier name."""
+    taken = [(x - 4, x + 4, y) for x, y in zip(xs, ys, strict=True)]
+    for x, y, name in zip(xs, ys, names, strict=True):
+        length = _length(name)
+        for start, middle in ((at, y + up) for up in (0, -15, 15) for at in (x + 9, x - 9 - length)):
+            inside = 0 <= start <= width - length and 8 <= middle <= height - 8
+            if inside and not any(
+                a < start + length and start < b and abs(c - middle) < 15 for a, b, c in taken
+            ):
+                taken.append((start, start + length, middle))
+                at, anchor = (start, "start") if start > x else (start + length, "end")
+                yield _text(round(at, 1), round(middle + 4, 1), name, anchor)
+                break
 
 
 def _shapes(mark: Mark, xs: Array, ys: Array, size: Array) -> str:
     tips = [f"<title>{escape(tip)}</title>" for tip in mark.tips] or [""] * xs.shape[-1]
-    paint = f'fill="none" stroke="{mark.colour}" stroke-width="{size}"'
+    filled = mark.kind in ("dots", "area", "cells")
+    paint = f'fill="{mark.colour}"' if filled else f'fill="none" stroke="{mark.colour}" stroke-width="{size}"'
     if mark.kind == "dots":
-        paint = f'fill="{mark.colour}"'
         dots = zip(xs, ys, np.broadcast_to(size / 2, xs.shape), tips, strict=True)
         body = "".join(f'<circle cx="{x}" cy="{y}" r="{r}">{tip}</circle>' for x, y, r, tip in dots)
-    elif mark.kind == "strokes":
-        strokes = zip(*xs, *ys, tips, strict=True)
-        body = "".join(f'<path d="M{x1} {y1}L{x2} {y2}">{tip}</path>' for x1, x2, y1, y2, tip in strokes)
+    elif mark.kind in ("strokes", "cells"):
+        path = "M{0} {2}H{1}V{3}H{0}Z" if filled else "M{0} {2}L{1} {3}"
+        body = "".join(
+            f'<path d="{path.format(*ends)}">{tip}</path>' for *ends, tip in zip(*xs, *ys, tips, strict=True)
+        )
     else:
-        paint = f'fill="{mark.colour}"' if mark.kind == "area" else paint
         paint += ' stroke-dasharray="6 4"' if mark.kind == "dashes" else ""
         corners = " ".join(f"{x},{y}" for x, y in zip(xs, ys, strict=True) if math.isfinite(y))
         body = f'<polyline points="{corners}" stroke-linejoin="round"/>'
     return f'<g {paint} opacity="{mark.opacity}">{body}</g>'
 
 
-def _legend(chart: Chart) -> Iterator[str]:
-    """A sample of each named mark, in one row, the topmost mark first."""
-    left = 4.0
+def _legend(chart: Chart, across: int) -> tuple[str, int]:
+    """A sample of each named mark, the topmost first, and the height that they take."""
+    parts, left, down = [], 2.0, 0
     for mark in reversed(chart.marks):
-        if mark.legend:
+        if mark.legend and np.size(mark.x):
+            words = shortened([mark.legend], int((across - 24) / _LETTER))[0]
+            if left + 22 + _length(words) > across:
+                left, down = 2.0, down + _LINE
             xs, ys, size = _SAMPLES.get(mark.kind, _SAMPLES["line"])
-            sample = Mark(mark.kind, xs, ys, mark.colour, opacity=max(mark.opacity, 0.3))
-            yield _shapes(sample, left + np.array(xs), np.array(ys), np.minimum(np.max(mark.size), size))
-            yield _text(left + 22, 16, mark.legend, "start")
-            left += round(38 + _LETTER * len(mark.legend))
+            sample = Mark(mark.kind, xs, ys, mark.colour, opacity=mark.opacity)
+            size = min(float(np.max(mark.size)), size)
+            parts.append(_shapes(sample, left + np.array(xs), down + np.array(ys), np.array(size)))
+            parts.append(_text(left + 22, down + 16, words, "start"))
+            left += round(32 + _length(words))
+    return "".join(parts), down + (32 if parts else 10)
 
 
 _SAMPLES: dict[str, tuple[ArrayLike, ArrayLike, float]] = {
@@ -122,4 +181,5 @@ _SAMPLES: dict[str, tuple[ArrayLike, ArrayLike, float]] = {
     "floor": ([0, 16], [12, 12], 9),
     "strokes": ([[0], [16]], [[12], [12]], 10),
     "area": ([0, 16, 16, 0], [6, 6, 18, 18], 0),
+    "cells": ([[0], [16]], [[6], [18]], 0),
 }

@@ -1,4 +1,4 @@
-"""Pictures of a knob: its curve, and the trials along it."""
+"""Pictures of a knob with a shape: its curve, and the trials along it."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -9,14 +9,16 @@ from scipy.optimize import isotonic_regression
 
 from nearbest._problem.assumptions import Unimodal
 from nearbest._problem.spaces import Array, Continuum
-from nearbest._result.charts.chart import BLUE, GREEN, GREY, ORANGE, Axis, Chart, Mark, ribbon
-from nearbest._result.charts.scene import Scene, shortened
+from nearbest._result.charts.chart import BLUE, GREEN, GREY, PURPLE, Axis, Chart, Mark, ribbon, upright
+from nearbest._result.charts.options import UNEVEN
+from nearbest._result.charts.scene import Scene, is_wide
 from nearbest._result.notation import text
 
 _NARROW = 0.3  # a close-up is worth drawing if it spans less than this share of the knob
+_LOST = 0.05  # and comes first if it spans less than this
 
 
-class Knob:
+class Curve:
     """A scene whose settings have an order. `at` is where each tried one lies on the axis."""
 
     def __init__(self, scene: Scene) -> None:
@@ -28,13 +30,12 @@ class Knob:
             self.axis = Axis.around(title, ends, log=space.interval.log)
         elif space.knob is not None:
             # Lists such as 1, 2, 4, 8... crowd a linear axis, and a logarithm keeps a single peak single.
-            log = isinstance(scene.problem.shape, Unimodal) and 0 < 30 * ends[0] < ends[1]
-            log = log and np.median(space.knob) < ends[1] / 4
-            self.axis = Axis.around(title, ends, log=bool(log), whole=bool(np.all(space.knob % 1 == 0)))
+            log = isinstance(scene.problem.shape, Unimodal) and is_wide(space.knob)
+            self.axis = Axis.around(title, ends, log=log, whole=bool(np.all(space.knob % 1 == 0)))
         elif isinstance(space.labels, range):
             self.axis = Axis.around(title, ends, whole=True)
         else:
-            self.axis = Axis(title, -0.5, space.size - 0.5, names=shortened(list(map(text, space.labels))))
+            self.axis = Axis(title, -0.5, space.size - 0.5, names=list(map(text, space.labels)))
 
     @staticmethod
     def place(points: ArrayLike, scene: Scene) -> Array:
@@ -52,10 +53,10 @@ class Knob:
         band = scene.assessment.band()
         known = np.where(np.isfinite(band.low), band.fit, np.nan)  # past the evidence, a fit means nothing
         fit, *edges = scene.problem.sign * np.array([known, band.low, band.high]) / scene.scale
-        edges = np.maximum(edges[:: scene.problem.sign], scene.floor).tolist()
+        edges = np.maximum(edges[:: scene.problem.sign], scene.notation.floor).tolist()
         return np.array([self.place(band.points, scene), fit, *edges])
 
-    def close_up(self) -> Axis | None:
+    def _close_up(self) -> Axis | None:
         """The stretch that could hold the best, and as much again on each side, if that is a small part."""
         if self.region is None or self.axis.names:
             return None
@@ -69,39 +70,53 @@ class Knob:
         near = np.exp(near) if self.axis.log else near
         return Axis.around(self.axis.title, near, log=self.axis.log, whole=self.axis.whole)
 
-    def curve(self, x: Axis) -> Chart:
+    def charts(self) -> list[Chart]:
+        """The whole curve and any close-up."""
+        near, whole = self._close_up(), self.axis
+        if near is None:
+            return [self._curve(whole)]
+        lost = not whole.log and near.high - near.low < _LOST * (whole.high - whole.low)
+        return [self._curve(axis) for axis in ((near, whole) if lost else (whole, near))]
+
+    def _curve(self, x: Axis) -> Chart:
         scene, seen = self.scene, np.flatnonzero(x.clip(self.at) == self.at)
         y = self._outcomes(x, seen)
-        marks = self._stretch(x, y)
+        marks, caption = self._stretch(x, y), f"A larger dot stands for more {scene.view.noun}s."
         if self._band is None:
             if len(bounded := seen[np.isfinite(scene.highs[seen] - scene.lows[seen])]):
                 ends = y.clip([scene.lows[bounded], scene.highs[bounded]])
-                marks.append(Mark("strokes", [self.at[bounded]] * 2, ends, GREY, "interval", size=1.5))
+                marks.append(Mark("strokes", [self.at[bounded]] * 2, ends, GREY, size=1.5, opacity=0.6))
             marks += self._hill()
         else:
             at, fit, low, high = self._band
             beyond = replace(y, low=y.low - 20 * (y.high - y.low), high=y.high + 20 * (y.high - y.low))
-            marks.append(ribbon(at, beyond.clip(low), beyond.clip(high), BLUE, "band"))
-            marks.append(Mark("line", at, fit, BLUE, "fitted curve"))
-        sizes = 3 + 9 * np.sqrt(scene.counts[seen] / scene.counts.max())
-        tips = scene.tips(seen)
-        marks.append(Mark("dots", self.at[seen], scene.means[seen], GREY, "observed mean", sizes, 0.85, tips))
-        marks += self._pick(y)
+            low, high = beyond.clip(low), beyond.clip(high)
+            marks.append(ribbon(at, low, high, PURPLE, "the true curve lies in here"))
+            marks += [Mark("line", at, edge, PURPLE, size=1, opacity=0.6) for edge in (low, high)]
+            marks.append(Mark("line", at, fit, PURPLE, "fitted curve"))
+            caption += " The true curve runs inside the shaded band. Where the band is tall, little is known."
+        rest = np.array([index for index in seen if scene.points[index] != scene.view.pick], dtype=int)
+        sizes = 3 + 9 * np.sqrt(scene.counts[rest] / scene.counts.max())
+        marks.append(
+            Mark(
+                "dots", self.at[rest], scene.means[rest], GREY, "observed mean", sizes, 0.85, scene.tips(rest)
+            )
+        )
+        marks += self._pick(y, dot=True)
         if x is self.axis:
-            band = "" if self._band is None else " Means outside the band are ruled out."
-            return Chart("The curve", f"A larger dot stands for more trials.{band}", x, y, marks)
-        return Chart("Around the best", "The same curve, close up.", x, y, marks)
+            return Chart(f"The {scene.view.outcome} against {x.title}", caption, x, y, marks)
+        return Chart("Around the best", "The curve, close up.", x, y, marks)
 
     def _hill(self) -> list[Mark]:
         """The closest curve to the means that rises to the pick and then falls."""
         scene, order = self.scene, np.argsort(self.at)
-        top = np.flatnonzero(scene.standing[order] == 0)
+        top = np.flatnonzero(np.array(scene.points)[order] == scene.view.pick)
         if self.region is None or not len(top) or not isinstance(scene.problem.shape, Unimodal):
             return []
         flanks, sign = (order[: top[0] + 1], order[top[0] :][::-1]), scene.problem.sign
         left, right = (isotonic_regression(sign * scene.means[i], weights=scene.counts[i]).x for i in flanks)
         fit = np.r_[left[:-1], max(left[-1], right[-1]), right[-2::-1]]
-        return [Mark("line", self.at[order], sign * fit, BLUE, "fitted curve")]
+        return [Mark("line", self.at[order], sign * fit, PURPLE, "fitted curve")]
 
     def _outcomes(self, x: Axis, seen: Array) -> Axis:
         """Room for the fit, the well-tried means, and the narrower half of the band or of the intervals."""
@@ -115,29 +130,38 @@ class Knob:
         return Axis.around(scene.outcome, np.r_[fit, low[narrow], high[narrow], scene.means[seen[solid]]])
 
     def _stretch(self, x: Axis, y: Axis) -> list[Mark]:
-        """The region that could hold the best: a faint shade, on a bar along the axis."""
+        """The region that could hold the best: a bar along the axis."""
         if self.region is None:
             return []
         ends = self.place(self.region, self.scene)
         if ends[0] == ends[1]:  # a stretch of one setting still needs a width
             ends = ends * [0.97, 1.03] if x.log else ends + np.array([-0.006, 0.006]) * (x.high - x.low)
-        shade = replace(ribbon(ends, np.full(2, y.low), np.full(2, y.high), GREEN, ""), opacity=0.06)
-        return [shade, Mark("floor", ends, [y.low] * 2, GREEN, "could still be best", size=9)]
+        return [Mark("floor", ends, [y.low] * 2, BLUE, "could still be best", size=12)]
 
-    def _pick(self, y: Axis) -> list[Mark]:
-        pick = self.scene.assessment.pick
-        at = self.place([pick] * 2, self.scene) if pick is not None else None
-        return [] if at is None else [Mark("dashes", at, [y.low, y.high], ORANGE, "the pick")]
+    def _pick(self, y: Axis, *, dot: bool) -> list[Mark]:
+        scene, view = self.scene, self.scene.view
+        if view.pick is None:
+            return []
+        at = float(self.place([view.pick], scene)[0])
+        marks = [upright(at, y, GREEN, scene.pick)]
+        if dot and view.pick in view.estimates:
+            height, tip = (
+                view.estimates[view.pick].mean / scene.scale,
+                f"{view.name(view.pick)}: {view.estimate(view.pick)}",
+            )
+            marks.append(Mark("dots", [at], [height], GREEN, size=11, tips=[tip]))
+        return marks
 
-    def spending(self, x: Axis) -> Chart:
-        scene, seen = self.scene, np.flatnonzero(x.clip(self.at) == self.at)
+    def spending(self) -> Chart | None:
+        scene, x, noun = self.scene, self._close_up() or self.axis, self.scene.view.noun
+        seen = np.flatnonzero(x.clip(self.at) == self.at)
         counts = scene.counts[seen]
-        y = Axis("trials", 0, 1.05 * counts.max(), whole=True)
-        bars = Mark("strokes", [self.at[seen]] * 2, [0 * counts, counts], BLUE, size=5, tips=scene.tips(seen))
-        caption = (
-            f"{len(scene.rows):,} settings were tried. Trials on the flanks are not wasted: with a shape, "
-            "they rule out the settings beyond them."
-        )
-        if len(seen) < len(scene.rows):
-            caption += f" This stretch had {counts.sum() / scene.counts.sum():.0%} of the trials."
-        return Chart("Where the trials went", caption, x, y, [*self._stretch(x, y), *self._pick(y), bars])
+        if not len(counts) or counts.max() < UNEVEN * counts.min():
+            return None
+        y = Axis(f"{noun}s", 0, 1.05 * counts.max(), whole=True)
+        bars = Mark("strokes", [self.at[seen]] * 2, [0 * counts, counts], GREY, size=5, tips=scene.tips(seen))
+        caption = "Those on the flanks are not wasted: with a shape, they rule out the settings beyond them."
+        if len(seen) < len(scene.points):
+            caption += f" This stretch had {counts.sum() / scene.counts.sum():.0%} of all."
+        marks = [bars, *self._stretch(x, y), *self._pick(y, dot=False)]
+        return Chart(f"Where the {noun}s went", caption, x, y, marks)

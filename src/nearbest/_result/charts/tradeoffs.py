@@ -1,0 +1,60 @@
+"""Pictures of the outcome against another metric or the price, with any limit and the pick."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from nearbest._problem.spaces import Point
+from nearbest._result.charts.chart import GREY, ORANGE, Axis, Chart, Mark, column, upright
+from nearbest._result.charts.scene import Scene, is_wide
+from nearbest._result.names import shortened
+from nearbest._result.notation import Notation, text
+
+_MOST, _DOTS, _NAMED, _NAME = 4, 600, 20, 18  # charts; dots in one; those with a name; letters in that
+
+
+def tradeoffs(scene: Scene) -> Iterator[Chart]:
+    view, problem = scene.view, scene.problem
+    limits = {limit.metric: (limit.at_least, limit.at_most) for limit in problem.limits}
+    charts = [
+        _against(
+            scene,
+            text(name),
+            {point: row.mean for point, row in rows.items()},
+            view.notation.of_metric(name, problem),
+            limits.get(name, (None, None)),
+        )
+        for name, rows in list(view.metrics.items())[:_MOST]
+    ]
+    if problem.prices is not None and view.priced:
+        prices = {point: problem.prices[int(point)] for point in scene.points}
+        charts.insert(len(limits), _against(scene, "price", prices, Notation(), (None, None)))
+    yield from filter(None, charts)
+
+
+def _against(
+    scene: Scene,
+    name: str,
+    values: Mapping[Point, float],
+    notation: Notation,
+    bounds: tuple[float | None, float | None],
+) -> Chart | None:
+    shown = np.array([index for index in scene.thinned(_DOTS) if scene.points[index] in values])
+    limits = [bound for bound in bounds if bound is not None]
+    at = np.array([values[scene.points[index]] for index in shown])
+    if not len(shown) or np.ptp([*at, *limits]) == 0:
+        return None
+    scale, unit = notation.scale(float(np.median(np.abs(at))))
+    places = np.r_[at, limits] / scale
+    x, y = Axis.around(name + (unit and f", {unit.strip()}"), places, log=is_wide(places)), scene.axis(shown)
+    marks = []
+    for bound, edge, side in zip(bounds, (x.low, x.high), ("at least", "at most"), strict=True):
+        if bound is not None:
+            legend = f"the limit: {side} {notation.level(bound, 6)}"
+            marks += [column(bound / scale, edge, y, ORANGE), upright(bound / scale, y, ORANGE, legend)]
+    marks += scene.scatter(shown, at / scale, y, intervals=len(shown) <= _NAMED, size=7)
+    named = slice(None if len(shown) <= _NAMED else 1)
+    names = shortened([scene.view.name(scene.points[index]) for index in shown[named]], _NAME)
+    marks.append(Mark("labels", at[named] / scale, scene.means[shown[named]], GREY, tips=names))
+    caption = "Each dot is a setting." + " Those on the shaded side miss the limit." * bool(limits)
+    return Chart(f"The {scene.view.outcome} against {name}", caption, x, y, marks)

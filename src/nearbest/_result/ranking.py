@@ -1,0 +1,84 @@
+"""The table of settings from the best to the worst, as cells of text."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from nearbest._problem.product import Product
+from nearbest._problem.spaces import Point
+from nearbest._result.decision import change
+from nearbest._result.differences import brief
+from nearbest._result.notation import counted, figure, text
+from nearbest._result.view import Standing, View
+
+_MOST_METRICS = 4  # columns of other metrics
+NAME = 1  # the column of names
+
+
+class Column(NamedTuple):
+    title: str
+    cells: list[str]
+    right: bool = False  # aligned to the right
+
+
+class Ranking(NamedTuple):
+    """`notes` say what the columns leave out."""
+
+    points: list[Point]
+    columns: list[Column]
+    notes: list[str]
+
+
+def ranking(view: View, most: int) -> Ranking:
+    """The leading `most` settings, among which are the baseline and any that is worse than it."""
+    standings, estimates, anchor = view.standings, view.estimates, view.anchor
+    rank = {point: place for place, point in enumerate(standings, 1)}
+    first = (Standing.BASELINE, Standing.WORSE)
+    points = sorted(
+        sorted(standings, key=lambda point: standings[point] not in first)[:most], key=rank.__getitem__
+    )
+
+    def column(title: str, cell: Callable[[Point], str], right: bool = False) -> Column:
+        return Column(title, [cell(point) if point in estimates else "" for point in points], right)
+
+    def metric(name: str) -> Column:
+        rows, level = view.metrics[name], view.notation.of_metric(name, view.problem).level
+        return column(text(name), lambda point: level(rows[point].mean, 4) if point in rows else "", True)
+
+    def versus(point: Point) -> str:
+        if point == anchor or anchor is None or anchor not in estimates:
+            return ""
+        return (
+            brief(view.against(point, anchor), view.notation)
+            if view.baseline is None
+            else change(view, point)
+        )
+
+    prices, knob = view.problem.prices or (), view.notation.knob
+    against = "change" if view.baseline is not None else "vs pick" if view.result.certified else "vs leader"
+    columns = [
+        column("#", lambda point: f"{rank[point]:,}", True),
+        Column(
+            "setting" if not knob or isinstance(view.problem.space, Product) else text(knob),
+            [view.value(point) for point in points],
+        ),
+        column(view.outcome, view.estimate),
+        column(against, versus, view.baseline is None),
+        *map(metric, list(view.metrics)[:_MOST_METRICS]),
+        column("price", lambda point: figure(prices[int(point)], 6) if view.priced else "", True),
+        column(f"{view.noun}s", lambda point: f"{estimates[point].trials:,}", True),
+        Column("standing", [standings[point].value for point in points]),
+    ]
+    notes = [f"{len(points):,} of the {counted(len(rank), 'setting')} tried."] * (len(points) < len(rank))
+    return Ranking(
+        points,
+        [*columns[: NAME + 1], *(column for column in columns[NAME + 1 :] if any(column.cells))],
+        notes + _fitted(view),
+    )
+
+
+def _fitted(view: View) -> list[str]:
+    plain = next(
+        (row.mean for row in view.assessment.table if row.point == view.pick), view.assessment.estimate
+    )
+    moved = view.problem.shape and not view.refuted and abs(plain - view.assessment.estimate) > 0
+    return ["The first row's figure is read from the fitted curve."] if moved else []
