@@ -1,121 +1,280 @@
-import math
+import dataclasses
+import json
+import pickle
 
+import assessed
 import pytest
+from assessed import TIMES, result_of
+from markdown_it import MarkdownIt
 
 from nearbest import Bernoulli, Concave, Interval, SubGaussian
 from nearbest._problem.budget import Budget
-from nearbest._problem.problem import make_problem
-from nearbest._problem.tolerance import Tolerance
-from nearbest._result.assessment import Assessment, Estimate
+from nearbest._result.assessment import Estimate, Lead
+from nearbest._result.facts import facts
 from nearbest._result.notation import Notation
-from nearbest._result.result import Reason, make_result
-from nearbest._result.verdict import Occasion, rows, verdict
+from nearbest._result.result import Comparison, Reason
+from nearbest._result.verdict import Occasion, verdict
+from nearbest._result.view import View
+
+HOSTILE = [
+    "\x1b[2Ja\nb",
+    "<img src=x>",
+    "a|b `c` \\\\",
+    "[x](http://a.b) *y*",
+    "@all <b> www.a.b #1",
+    "x_y_ ~~z~~",
+]
 
 
-def result_of(space, otherwise="running", problem=None, failures=0, **assessed):
-    problem = make_problem(space, **{"direction": "maximize", "within": 0.1} | (problem or {}))
-    assessed = {"pick": 0, "estimate": 1.0, "table": [Estimate(0, 9, 1.0)]} | assessed
-    return make_result(problem, Assessment(**assessed), otherwise=otherwise, trials=4410, failures=failures)
+def said(result):
+    return dict(facts(View(result), Occasion()))
+
+
+def table(result, **keywords):
+    return verdict(result, **keywords).rpartition("\n\n")[2].splitlines()
 
 
 def test_a_timed_run_that_ran_out_says_how_to_carry_on():
-    result = result_of(
-        range(1, 20),
-        "budget",
-        {"direction": "minimize", "within": "2%"},
-        pick=2,
-        estimate=-0.06661,
-        interval=(-0.06842, -0.06488),
-        gap=0.0331,
-        exact=False,
-        remaining=7960,
-        contenders=[0, 1, 2, 3],
+    made = {"otherwise": "budget", "trials": 4410}
+    lead = Lead(3, 0.012, -0.002, 0.026)
+    result = assessed.timed(
+        certified=False, gap=0.0631, remaining=7960, contenders=[1, 2, 3], lead=lead, made=made
     )
     occasion = Occasion(Budget(seconds=300), pace=0.068, resume="nearbest resume zstd.db")
-    assert verdict(result, Notation("level", timed=True), occasion).splitlines() == [
-        "Not certified: the 5 minute budget ran out after 4,410 trials.",
-        "Best so far   level=3, 66.6 ms (64.9 to 68.4)",
-        "Guarantee     within 3.4% of the best, at 95% confidence; you asked for 2%",
-        "Still in      1, 2, 3, 4",
+    assert verdict(result, occasion=occasion).splitlines()[:12] == [
+        "level=3 leads so far: 12% faster than level=4 (23% faster to 2% slower).",
+        "Not certified: the 5 minute budget ran out after 4,410 trials. It needs more data.",
+        "Best so far   level=3, 88.00 ms (87.82 to 88.18)",
+        "Margin        12 ms faster than level=4 (26 ms faster to 2 ms slower)",
+        "Guarantee     within 6.4% of the best, at 95% confidence; you asked for 5%",
+        "Still in      level=2 to 4",
         "Next          about 8,000 more trials (9 min): nearbest resume zstd.db --max-time 10m",
         "Assumes       no shape; noise estimated from the data, so the confidence is approximate",
+        "",
+        "#  level  mean time                     vs leader  trials  standing",
+        "1  3      88.00 ms (87.82 to 88.18)                    40  leads",
+        "2  4      100.00 ms (99.80 to 100.20)        +14%      40  still in",
     ]
+
+
+def test_a_certificate_leads_with_the_pick_its_margin_and_the_word_to_stop():
+    assert str(assessed.timed()).splitlines()[:2] == [
+        "Pick level=3: 12% faster than level=4 (9% to 15%).",
+        "Certified after 240 trials. You can stop.",
+    ]
+
+
+def test_a_margins_percentage_allows_for_doubt_about_the_level():
+    result = result_of(["a", "b"], [110, 100], width=0.2, lead=Lead(1, 10, 9, 11))
+    # The least is 9 on 132 - 9, and the most 11 on 88 - 11.
+    assert "10% higher than b (7% to 14%)" in str(result)
+    assert result.margin == ("b", 10, 9, 11)
+
+
+def test_outcomes_of_either_sign_get_no_percentage():
+    assert "1.0 higher than b (0.5 to 1.5)." in str(
+        result_of(["a", "b", "c"], [2, 1, -1], lead=Lead(1, 1, 0.5, 1.5))
+    )
 
 
 @pytest.mark.parametrize("reason", [r for r in Reason.__args__ if r != "certified"])
 def test_only_a_certificate_reads_as_one(reason):
-    assert str(result_of(["a", "b"], reason, gap=0.05)).startswith("Not certified")
+    words = str(result_of(["a", "b"], [2, 1], made={"otherwise": reason}, gap=0.05))
+    assert any(line.startswith("Not certified") for line in words.splitlines()[:2])
+    assert "Pick" not in words
+    assert "can stop" not in words
 
 
 def test_a_certificate_states_what_it_assumes():
-    problem = {"shape": Concave(lipschitz=3), "noise": SubGaussian(0.5), "best_mean": 2}
-    result = result_of(
-        Interval(0, 2), problem=problem, pick=1 / 3, certified=True, gap=0.1, region=(0.25, 0.5)
-    )
-    assert dict(rows(result)) == {
-        "Best": "0.66667, 1",
+    asked = {"shape": Concave(lipschitz=3), "noise": SubGaussian(0.5), "best_mean": 2}
+    result = result_of(Interval(0, 2), {1 / 3: 1}, asked, certified=True, gap=0.1, region=(0.25, 0.5))
+    assert said(result) == {
+        "Best": "0.66667, 1.000 (0.980 to 1.020)",
         "Guarantee": "within 0.1 of the best, at 95% confidence",
         "Still in": "0.5 to 1.0",
-        "Assumes": "a concave shape with slopes of at most 3; a best mean of 2; "
-        "subgaussian noise with sigma 0.5",
+        "Assumes": "a concave shape with slopes of at most 3; a best mean of 2; subgaussian noise with sigma 0.5",
     }
 
 
 def test_a_refuted_shape_claims_nothing():
-    said = dict(
-        rows(result_of(range(9), problem={"shape": "concave"}, refuted=True, gap=0.01, region=(0, 3)))
-    )
-    assert said["Guarantee"] == "none"
-    assert (said["Best so far"], list(said)) == ("0", ["Best so far", "Guarantee", "Assumes"])
+    result = result_of(range(9), [2, 1], {"shape": "concave"}, refuted=True, gap=0.01, region=(0, 0))
+    assert said(result)["Guarantee"] == "none"
+    assert list(said(result)) == ["Best so far", "Guarantee", "Assumes"]
+    assert "ruled out" not in str(result)
 
 
 def test_before_any_trial_there_is_no_leader_and_no_gap():
-    said = dict(rows(result_of(["a", "b"], problem={"noise": Bernoulli()}, pick=None, table=[])))
-    assert said == {"Guarantee": "none yet; you asked for 0.1", "Assumes": "no shape; outcomes of 0 or 1"}
+    assert said(result_of(["a", "b"], [], {"noise": Bernoulli()})) == {
+        "Guarantee": "none yet; you asked for 10 points",
+        "Assumes": "no shape; outcomes of 0 or 1",
+    }
+
+
+def test_neighbours_on_a_knob_fold_into_ranges_and_keep_its_name():
+    made = {"notation": Notation("threads")}
+    result = result_of(range(1, 33), made=made, contenders=[0, 3, 4, *range(20, 32)])
+    assert said(result)["Still in"] == "threads=1, 4, 5, 21 to 32"
 
 
 def test_thousands_of_contenders_fit_on_a_line():
-    listed = dict(rows(result_of(range(3000), contenders=range(3000))))["Still in"]
+    listed = said(result_of(range(6000), contenders=range(0, 6000, 2)))["Still in"]
     shown, more = listed.removesuffix(" more").split(" and ")
     assert len(listed) < 100
     assert len(shown.split(", ")) + int(more.replace(",", "")) == 3000
 
 
-def test_labels_cannot_drive_the_terminal():
-    said = str(result_of(["\x1b[2Ja\nb", "c d"], contenders=[0, 1], warnings=["Look out."]))
-    assert "Still in      \\x1b[2Ja\\nb, [c d]\n" in said
-    assert said.endswith("Warning       Look out.")
+def test_the_table_agrees_with_the_stretch_that_is_still_in():
+    result = result_of(range(5), [1, 4, 5, 2, 3], {"shape": "unimodal"}, region=(1, 3))
+    rows = [(line.split()[1], line.rpartition("  ")[2]) for line in table(result)[1:]]
+    assert rows == [
+        ("2", "leads"),
+        ("1", "still in"),
+        ("3", "still in"),
+        ("4", "ruled out"),
+        ("0", "ruled out"),
+    ]
+
+
+def test_a_fitted_pick_has_one_figure():
+    result = result_of(range(3), [80, 110, 123], {"shape": "concave"}, estimate=125, interval=(115, 135))
+    assert str(result).count("125 (115 to 135)") == 2
+    assert "123" not in str(result)
+
+
+def test_a_long_table_is_cut_short_and_says_so():
+    lines = table(result_of(range(300), range(1, 301)))
+    assert [line.split()[1] for line in lines[1:4]] == ["299", "298", "297"]
+    assert (len(lines), lines[-1]) == (12, "10 of the 300 settings tried.")
+
+
+def test_on_a_terminal_the_means_lie_on_one_axis_within_its_width():
+    lines = table(result_of(["low", "high", "middle"], [1, 5, 3]), columns=90)
+    high, middle, low = (line.index("●") for line in lines[1:])
+    assert low < middle < high
+    assert abs(middle - (low + high) / 2) <= 1
+    assert max(map(len, lines)) <= 90
+
+
+def test_who_is_out_and_on_what_condition():
+    result = result_of(
+        ["a", "b", "c"], [1, 1.1, 9], TIMES, contenders=[0, 1], condition="if a is as steady as it looks"
+    )
+    assert said(result)["Ruled out"] == "c, if a is as steady as it looks"
+
+
+def test_no_bound_passes_what_an_outcome_can_be():
+    assert "a, 1.0 (0.0 to 4.0)" in str(result_of(["a", "b"], [1, 2], TIMES, width=3))
+
+
+def test_excluded_settings_are_owned_up_to_in_the_first_line():
+    made = {"failures": 2, "excluded": [0, 1], "notation": Notation("model")}
+    result = result_of(
+        ["a", "b", "c"], {2: 0.5}, {"on_failure": "exclude"}, made=made, certified=True, gap=0.0
+    )
+    assert str(result).startswith("Pick model=c, the choice of the 1 that did not fail.")
+    assert said(result)["Guarantee"].startswith("the very best of the 1 that did not fail")
+    assert said(result)["Failed"].endswith("model=a, model=b")
 
 
 def test_failures_that_did_not_stop_the_run_are_shown():
-    said = dict(rows(result_of(["a", "b"], problem={"on_failure": -1}, failures=3)))
-    assert said["Failed"] == "3 trials, counted as -1"
+    result = result_of(["a", "b"], asked={"on_failure": -1}, made={"failures": 3})
+    assert said(result)["Failed"] == "3 trials, counted as -1"
 
 
 @pytest.mark.parametrize(
-    ("numbers", "timed", "written"),
-    [
-        (
-            (1e9 + 0.5, 1e9 + 0.41, 1e9 + 0.6),
-            False,
-            "1,000,000,000.50 (1,000,000,000.41 to 1,000,000,000.60)",
-        ),
-        ((1.234e-9, 1.1e-9, 1.4e-9), False, "1.23e-9 (1.10e-9 to 1.40e-9)"),
-        ((-0.0001, -0.3, 0.3), False, "0.00 (-0.30 to 0.30)"),
-        ((0.0213, 0.0191, 0.0236), False, "0.0213 (0.0191 to 0.0236)"),
-        ((3.14159, -math.inf, math.inf), False, "3.142"),
-        ((3.14159, -math.inf, math.inf), True, "3.142 s"),
-        ((0.0, 0.0, 0.0), False, "0 (0 to 0)"),
-        ((0.00042, -0.0001, 0.00094), True, "420 µs (0 to 940)"),
-    ],
+    ("quantile", "name"), [(0.5, "median"), (0.92, "92nd percentile"), (0.11, "11th percentile")]
 )
-def test_digits_follow_the_width_of_the_interval(numbers, timed, written):
-    assert Notation(timed=timed).estimate(*numbers) == written
+def test_a_quantile_is_never_called_a_mean(quantile, name):
+    words = str(result_of(["a", "b"], [1, 1.25], TIMES | {"quantile": quantile}))
+    assert words.startswith(f"a leads so far: {name} 20% lower than b")
+    assert "mean" not in words
 
 
-@pytest.mark.parametrize(
-    ("gap", "within", "written"),
-    [(0.02001, "2%", "2.1%"), (0.0124, 0.0125, "0.0125"), (0.03, 1, "0.03"), (2.51, "5%", "260%")],
-)
-def test_a_gap_is_rounded_up_but_stays_on_its_side_of_the_target(gap, within, written):
-    assert Notation().gap(gap, Tolerance.parse(within)) == written
+def test_a_comparison_gives_each_change_in_the_users_terms():
+    found = assessed.gate((0.12, 0.09, 0.15, "worse"))
+    assert str(found).splitlines()[:2] == [
+        "branch is worse than main: 12% slower (9% to 15%).",
+        "Decided after 80 trials. You can stop.",
+    ]
+    assert "conversions +0.4 points, a lift of 8% (+0.1 to +0.7 points)" in str(assessed.lift())
+    assert "+0.4 points, a lift of 8% (3% to 13%)" in str(assessed.lift("5%", (0.08, 0.03, 0.13)))
+
+
+def test_a_comparison_is_frozen_and_claims_nothing_of_a_pick():
+    found = assessed.gate((0.12, 0.09, 0.15, "worse"), (0.0, -0.1, float("inf"), "undecided"))
+    assert isinstance(found, Comparison)
+    assert (found.decided, found.best, found.baseline) == (False, None, "main")
+    plain = json.loads(json.dumps(found.to_dict(), allow_nan=False))
+    assert plain["changes"][1] == {
+        "setting": "patch",
+        "estimate": 0,
+        "low": -0.1,
+        "high": None,
+        "verdict": "undecided",
+    }
+    assert not {"best", "gap"} & set(plain)
+    assert Notation("rev").named_in(plain)["changes"][0]["setting"] == {"rev": "branch"}
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        found.changes = ()
+
+
+def test_limits_show_each_metric_and_who_misses_them():
+    result = assessed.limited()
+    assert said(result)["Limits"] == "size at most 5 MB: the pick has 4.8 MB"
+    assert [line.endswith("misses a limit") for line in table(result)[1:]] == [False] * 3 + [True] * 2
+    assert (result.metrics, result.to_dict()["table"][0]["metrics"]) == ({"size": 4.8e6}, {"size": 7.1e6})
+    assert assessed.KINDS["infeasible"]().reason == "infeasible"
+
+
+def test_a_cheaper_pick_says_what_it_gives_up():
+    result = assessed.priced()
+    assert "0.5% lower than large" in str(result).splitlines()[0]
+    assert said(result)["Price"] == "4; no cheaper setting is within 0.01 of the best"
+
+
+def test_a_top_share_is_never_called_the_best():
+    rows = said(assessed.knobs(certified=False, top=0.0312))
+    assert rows["Guarantee"].startswith("within 5% of the edge of the best 3.2% of settings")
+    assert rows["Guarantee"].endswith("you asked for the best 1%")
+    assert rows["Scope"].startswith("The best 1% is not the best")
+    assert rows["Further"].startswith("the best 0.5% in about 1,200 more trials")
+    assert "Scope" not in said(assessed.knobs(top=0.0))
+    assert (assessed.grid().top, assessed.timed().top) == (0, None)
+
+
+def test_a_result_pickles_though_its_settings_and_condition_do_not():
+    for result in (assessed.knobs(), assessed.lift(), result_of({"a": lambda: 1, "b": lambda: 2}, [1, 2])):
+        copy = pickle.loads(pickle.dumps(result))
+        assert (str(copy), copy.to_dict()) == (str(result), result.to_dict())
+
+
+def hostile():
+    words = HOSTILE[0] + HOSTILE[1]
+    notation = Notation(outcome=words, unit=words, trial=words)
+    metrics = {words: [Estimate(point, 1, point) for point in range(6)]}
+    found = {"contenders": range(1, 6), "warnings": HOSTILE, "scope": words, "condition": words}
+    return result_of(HOSTILE, range(1, 7), made={"notation": notation}, metrics=metrics, **found)
+
+
+def test_nothing_of_the_users_can_drive_a_terminal():
+    for words in (str(hostile()), hostile().to_markdown(), hostile()._repr_html_()):
+        assert words.replace("\n", "").isprintable()
+
+
+def test_users_text_stays_text_in_markdown():
+    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(hostile().to_markdown())
+    inline = [token.children for token in tokens if token.type == "inline"]
+    assert {child.type for children in inline for child in children} == {
+        "text",
+        "code_inline",
+        "strong_open",
+        "strong_close",
+    }
+    cells = {"".join(child.content for child in children).replace("\u2060", "") for children in inline}
+    assert set(HOSTILE[1:]) <= cells
+
+
+def test_markdown_has_the_decision_and_the_table():
+    words = assessed.timed().to_markdown()
+    assert words.startswith("**Pick `level=3`: 12% faster than `level=4` (9% to 15%).**")
+    assert "| 2 | `4` | 100.00 ms (99.80 to 100.20) | +14% | 40 | ruled out |" in words

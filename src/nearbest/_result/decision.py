@@ -96,7 +96,7 @@ def _of_changes(view: View, baseline: Point) -> str:
     groups = {
         standing: [point for point in points if point not in failed] for standing, points in groups.items()
     }
-    sentences = []
+    sentences: list[str] = []
     for standing, points in groups.items():
         relation = f"{_RELATIONS[standing]} {name}"
         if standing == Standing.SAME:

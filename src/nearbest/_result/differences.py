@@ -31,7 +31,8 @@ def described(difference: Difference, notation: Notation, other: str = "") -> st
             words += f", a {'lift' if share[0] > 0 else 'drop'} of {_percent(share)(abs(share[0]))}"
         if len(amount) > 1:
             return words + _interval(amount, lambda value: _points(value, notation, amount))
-        return words + _interval(share, lambda value: "-" * (value < 0) + _percent(share)(abs(value)))
+        side = 1 if share[0] >= 0 else -1
+        return words + _interval((share[0], *sorted(side * value for value in share[1:])), _percent(share))
     if not share:
         return _sided(amount, _amount(amount, notation), notation, other)
     down, up = _DIRECTIONS.get(notation.unit or "", ("lower", "higher"))

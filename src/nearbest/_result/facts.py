@@ -14,7 +14,7 @@ from nearbest._result.view import Standing, View
 
 def facts(view: View, occasion: Occasion | None = None) -> list[tuple[str, str]]:
     """The rows that have something to say. Without an occasion they are for a reader, and hold no command."""
-    pace = occasion and occasion.pace
+    pace = occasion.pace if occasion else None
     title = "Baseline" if view.baseline is not None else "Best" if view.result.certified else "Best so far"
     titled = {
         title: anchor(view),

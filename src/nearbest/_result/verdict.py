@@ -39,7 +39,7 @@ def verdict(
 
 def headline(result: Findings, occasion: Occasion | None = None) -> str:
     """Whether the result is certified, and if not then why."""
-    return status(View(result), occasion and occasion.budget)
+    return status(View(result), occasion.budget if occasion else None)
 
 
 def leader(result: Findings, notation: Notation | None = None) -> str:

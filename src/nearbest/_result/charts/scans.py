@@ -35,7 +35,7 @@ class Knob(NamedTuple):
 def knobs_of(scene: Scene) -> list[Knob]:
     """The knobs that vary among the tried settings. A lone one counts only if it is numeric."""
     space = scene.problem.space
-    labels = [space.label(point) for point in scene.points]
+    labels: list[Any] = [space.label(point) for point in scene.points]
     if all(isinstance(label, Mapping) and label.keys() == labels[0].keys() for label in labels):
         columns = {name: [label[name] for label in labels] for name in labels[0]}
     else:

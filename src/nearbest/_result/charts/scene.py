@@ -89,7 +89,7 @@ class Scene:
         """At most so many indices: all of the leading ones, and ever fewer of those behind."""
         if len(self.points) <= most:
             return self.everything
-        return np.unique(np.geomspace(1, len(self.points), most).round().astype(int)) - 1
+        return np.unique(np.geomspace(1, len(self.points), most).round().astype(int) - 1)
 
 
 def reach(middles: Array, lows: Array, highs: Array) -> Array:
