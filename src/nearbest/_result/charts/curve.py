@@ -62,7 +62,7 @@ class Curve:
             return None
         warp = np.log if self.axis.log else np.positive
         low, high = warp(self.place(self.region, self.scene))
-        tried = warp(self.at)
+        tried = np.sort(warp(self.at))
         near = np.r_[tried[tried < low][-3:], low, high, tried[tried > high][:3]]
         near = np.r_[near, tried[(tried >= 2 * low - high) & (tried <= 2 * high - low)]]
         if not 0 < np.ptp(near) < _NARROW * (warp(self.axis.high) - warp(self.axis.low)):
