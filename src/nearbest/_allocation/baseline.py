@@ -8,6 +8,7 @@ import numpy as np
 from nearbest._allocation.pairwise import GROWTH, needs
 from nearbest._allocation.protocol import Allocator, Order
 from nearbest._certificates.baseline import Baseline, Candidate
+from nearbest._certificates.protocol import Claims
 from nearbest._problem.spaces import Array, Point
 from nearbest._result.assessment import Assessment
 
@@ -16,9 +17,13 @@ MOST_GROWTH = 0.3  # of a candidate's trials in a round, once it has its least c
 LOPSIDED = 9.0  # the largest ratio of two variances that is believed
 
 
+def _need(claims: Claims) -> tuple[float, float]:
+    return max(float(needs(claims)[0]), float(not claims.test.cleared[0])), float(claims.test.size[0])
+
+
 def further(candidate: Candidate) -> tuple[float, float]:
     """By the cheapest verdict: the further trials that count for the pair, and those that it has."""
-    routes = [[(float(needs(one)[0]), float(one.test.size[0])) for one in way] for way in candidate.routes()]
+    routes = [[_need(one) for one in way] for way in candidate.routes()]
 
     def growth(need: tuple[float, float]) -> float:
         return need[0] / max(need[1], 1)

@@ -8,6 +8,7 @@ from nearbest._allocation.concave import ConcaveAllocator
 from nearbest._allocation.pairwise import UnorderedAllocator
 from nearbest._allocation.protocol import Allocator
 from nearbest._allocation.top import TopAllocator
+from nearbest._allocation.traffic import BaselineInPeriods, BestInPeriods
 from nearbest._allocation.unimodal import UnimodalAllocator
 from nearbest._certificates.baseline import Baseline
 from nearbest._certificates.concave import Concave
@@ -27,6 +28,8 @@ class Question(NamedTuple):
 
 # The first that applies is asked.
 QUESTIONS = [
+    Question(lambda problem: problem.periods and problem.baseline is not None, Baseline, BaselineInPeriods),
+    Question(lambda problem: problem.periods, Unordered, BestInPeriods),
     Question(lambda problem: problem.baseline is not None, Baseline, BaselineAllocator),
     Question(lambda problem: isinstance(problem.shape, Curved), Concave, ConcaveAllocator),
     Question(lambda problem: problem.shape is not None, Unimodal, UnimodalAllocator),

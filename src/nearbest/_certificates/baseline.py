@@ -197,7 +197,7 @@ class Baseline(Certificate):
         bounds = contrasts.bounds(self.budget.intervals / (2 * size))
         columns = (contrasts.streams.size.astype(int), contrasts.mean, *bounds)
         table = list(map(Estimate, contrasts.points, *(column.tolist() for column in columns)))
-        pick = table[self._pick()]
+        pick = table[self.pick]
         return Assessment(
             pick=pick.point,
             estimate=pick.mean,
@@ -209,7 +209,8 @@ class Baseline(Certificate):
             changes=changes,
         )
 
-    def _pick(self) -> int:
+    @property
+    def pick(self) -> int:
         """The baseline, unless some candidate is proved better. It is advice, and no claim."""
         better = [candidate for candidate in self.candidates if candidate.verdict == "better"]
         return max(better, key=lambda candidate: candidate.gain).index if better else self.base or 0

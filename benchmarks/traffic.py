@@ -1,0 +1,112 @@
+"""Live traffic by day: visitors and wrong certificates, beside a fixed-horizon test that is peeked at.
+
+Run `python -m benchmarks.traffic [RUNS]`.
+"""
+
+import math
+import sys
+from typing import NamedTuple
+
+import numpy as np
+from scipy.stats import norm
+
+from benchmarks.cells import markdown
+from nearbest import Bernoulli, Study, Summary
+
+RATES, WITHIN, DAILY = (0.05, 0.05, 0.054), 0.0025, 6000
+# What multiplies every rate on each day. None lowers a lead, so a wrong pick is wrong on every day.
+SEASONS = {
+    "steady": lambda day: 1.0,
+    "weekday effect": lambda day: 1.6 if day % 7 in (1, 2) else 1.0,
+    "trend": lambda day: 1 + min(0.03 * day, 1),
+    "launch spike": lambda day: 1 + 2 * 0.5**day,
+}
+
+
+class Run(NamedTuple):
+    visitors: int
+    certified: bool
+    wrong: bool
+
+
+def conversions(random, count, rate):
+    return Summary(count, random.binomial(count, rate) / count)
+
+
+def baskets(random, count, rate):
+    """Revenue: a share of the visitors buy, and spend a lognormal amount whose mean is 1."""
+    spent = random.lognormal(-0.5, 1, random.binomial(count, rate))
+    mean = spent.sum() / count
+    return Summary(count, mean, max(spent @ spent - count * mean**2, 0) / max(count - 1, 1))
+
+
+def serve(study, rates, season, seed, daily=DAILY, draw=conversions, days=400):
+    """Divide each day's visitors at random by the study's split, until it is done."""
+    random = np.random.default_rng(seed)
+    for day in range(days):
+        shares = study.split()
+        counts = zip(shares, random.multinomial(daily, list(shares.values())).tolist(), strict=True)
+        study.add_period(day, {i: draw(random, n, rates[i] * season(day)) for i, n in counts if n})
+        if study.done:
+            break
+    return study.result()
+
+
+def search(rates, season, seed, within=WITHIN, daily=DAILY, draw=conversions, **keywords):
+    keywords = {"noise": Bernoulli() if draw is conversions else None, **keywords}
+    study = Study(range(len(rates)), direction="maximize", within=within, periods=True, **keywords)
+    result = serve(study, rates, season, seed, daily, draw)
+    return Run(result.trials, result.certified, result.certified and rates[result.best] < max(rates) - within)
+
+
+def fixed_size(rate, lift, tests):
+    """Each variant's visitors for two-sided z-tests at 5% in all, with 80% power."""
+    return math.ceil(
+        2
+        * (rate + lift / 2)
+        * (1 - rate - lift / 2)
+        * ((norm.isf(0.025 / tests) + norm.isf(0.2)) / lift) ** 2
+    )
+
+
+def false_alarms(size, variants, runs=20_000):
+    """With equal rates: how often some variant differs from the first at the end, and on any day."""
+    each = DAILY // variants
+    days = math.ceil(size / each)
+    seen = each * np.arange(1, days + 1)[:, None]
+    rates = np.random.default_rng(0).binomial(each, RATES[0], (runs, days, variants)).cumsum(axis=1) / seen
+    pooled = (rates[..., 1:] + rates[..., :1]) / 2
+    z = (rates[..., 1:] - rates[..., :1]) / np.sqrt(2 * pooled * (1 - pooled) / seen)
+    alarms = (np.abs(z) > norm.isf(0.025 / (variants - 1))).any(axis=2)
+    return alarms[:, -1].mean(), alarms.any(axis=1).mean()
+
+
+def row(name, done):
+    return {
+        "Case": name,
+        "Visitors": f"{np.mean([one.visitors for one in done]):,.0f}",
+        "Certified": f"{sum(one.certified for one in done)} of {len(done)}",
+        "Wrong": sum(one.wrong for one in done),
+    }
+
+
+def main(runs=200):
+    rows = [row(name, [search(RATES, it, seed) for seed in range(runs)]) for name, it in SEASONS.items()]
+    edge, weekly = (0.05, 0.05, 0.05 + 1.001 * WITHIN), SEASONS["weekday effect"]
+    for name, season in (("steady", SEASONS["steady"]), ("weekday effect", weekly)):
+        rows += [
+            row(f"a lead just over the tolerance, {name}", [search(edge, season, i) for i in range(runs)])
+        ]
+    revenue = [search((0.01, 0.01, 0.012), weekly, i, 0.00199, draw=baskets) for i in range(runs)]
+    print(markdown([*rows, row("revenue, 1% buy, a lead just over the tolerance", revenue)]), end="\n\n")
+    for lift in (RATES[2] - RATES[0], WITHIN):
+        size = fixed_size(RATES[0], lift, len(RATES) - 1)
+        once, daily = false_alarms(size, len(RATES))
+        print(
+            f"A fixed-horizon test for a lift of {lift:.4g} takes {len(RATES) * size:,} visitors. With equal "
+            f"rates it finds a difference in {once:.1%} of runs, and in {daily:.1%} if it is read every day."
+        )
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
