@@ -1,5 +1,7 @@
 """The first two lines of every verdict: the decision, and whether to stop."""
 
+import math
+
 from nearbest._problem.budget import Budget
 from nearbest._problem.spaces import Point
 from nearbest._result.differences import described
@@ -82,7 +84,13 @@ def _of_a_pick(view: View) -> str:
     if certified and view.problem.prices is not None:
         words += ", allowing for price"
     if view.margin is None:
-        return f"{words}."
+        gap = view.result.gap
+        plain = certified and 0 < gap < math.inf and not (view.partial or among(view) or view.problem.limits)
+        return (
+            f"{words}: within {view.notation.gap(gap, view.problem.tolerance)} of the best."
+            if plain
+            else f"{words}."
+        )
     runner_up, difference = view.margin
     return f"{words}: {view.subject}{described(difference, view.notation, view.rival(runner_up))}."
 

@@ -19,7 +19,7 @@ def facts(view: View, occasion: Occasion | None = None) -> list[tuple[str, str]]
     titled = {
         title: anchor(view),
         "Margin": _margin(view),
-        "Guarantee": _guarantee(view),
+        "Guarantee": _guarantee(view, "you asked for" if occasion else "the aim is"),
         "Limits": "; ".join(_limit(view, limit) for limit in view.problem.limits),
         "Price": _price(view),
         "Scope": " ".join(filter(None, [paragraph(view.assessment.scope or ""), _not_the_best(view)])),
@@ -49,7 +49,7 @@ def _margin(view: View) -> str:
     return in_units(view.margin[1].amount, view.notation, view.rival(view.margin[0]))
 
 
-def _guarantee(view: View) -> str:
+def _guarantee(view: View, aim: str) -> str:
     problem, result, notation = view.problem, view.result, view.notation
     confidence, tolerance = f"at {percent(problem.confidence)} confidence", problem.tolerance
     if view.refuted:
@@ -62,7 +62,7 @@ def _guarantee(view: View) -> str:
         return words + f"; better or worse means by more than {half}" * bool(tolerance.size)
     asked = notation.tolerance(tolerance) if tolerance.size else "the very best"
     if problem.top is not None and view.partial:
-        return _top_share(view, problem.top, confidence)
+        return _top_share(view, problem.top, confidence, aim)
     if math.isinf(result.gap):
         reached = claim = "none yet"
     else:
@@ -71,12 +71,12 @@ def _guarantee(view: View) -> str:
         rivals = [among(view), "that meets the limits with room to spare" * bool(problem.limits)]
         claim = f"{' '.join(filter(None, [claim, *rivals]))}, {confidence}"
         claim = "meets the limits, and is " * bool(problem.limits and result.certified) + claim
-    return claim if reached == asked or view.open_ended else f"{claim}; you asked for {asked}"
+    return claim if reached == asked or view.open_ended else f"{claim}; {aim} {asked}"
 
 
-def _top_share(view: View, asked: float, confidence: str) -> str:
+def _top_share(view: View, asked: float, confidence: str, aim: str) -> str:
     top, tolerance = view.result.top, view.problem.tolerance
-    request = f"; you asked for the best {percent(asked)}"
+    request = f"; {aim} the best {percent(asked)}"
     if top is None or top >= 1:
         return f"none yet{request}"
     reached = min(rounded_up(top), asked if top <= asked else 1)

@@ -45,7 +45,7 @@ def ranking(view: View, most: int) -> Ranking:
         return column(text(name), lambda point: level(rows[point].mean, 4) if point in rows else "", True)
 
     def versus(point: Point) -> str:
-        if point == anchor or anchor is None or anchor not in estimates:
+        if view.crowded or point == anchor or anchor is None or anchor not in estimates:
             return ""
         return (
             brief(view.against(point, anchor), view.notation)
@@ -81,4 +81,5 @@ def _fitted(view: View) -> list[str]:
         (row.mean for row in view.assessment.table if row.point == view.pick), view.assessment.estimate
     )
     moved = view.problem.shape and not view.refuted and abs(plain - view.assessment.estimate) > 0
-    return ["The first row's figure is read from the fitted curve."] if moved else []
+    notes = ["The first row's figure is read from the fitted curve."] * bool(moved)
+    return notes + ["The rest are ranked by the worse end of their intervals."] * view.crowded

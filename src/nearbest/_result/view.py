@@ -199,6 +199,11 @@ class View:
     def changes(self) -> dict[Point, Change]:
         return {change.point: change for change in self.assessment.changes}
 
+    @property
+    def crowded(self) -> bool:
+        """Whether so many settings lie along a curve that its bounds say more of each than its own mean."""
+        return isinstance(self.problem.shape, Curved) and len(self.estimates) > _FEW and not self.refuted
+
     @cached_property
     def standings(self) -> dict[Point, Standing]:
         """By tried or failed point, from the best to the worst."""
@@ -207,9 +212,12 @@ class View:
         # Along a curve most settings have few trials, so the shape ranks them better than their means do.
         last = [*[Standing.OUT] * bool(self.problem.shape), Standing.BEYOND, Standing.FAILED]
 
-        def merit(point: Point) -> tuple[int, float]:
+        def merit(point: Point) -> tuple[float, ...]:
             tier = -1 if point == self.pick else last.index(found[point]) + 1 if found[point] in last else 0
-            return tier, -self.problem.sign * self.estimates[point].mean if point in self.estimates else 0
+            if point not in self.estimates:
+                return (tier,)
+            loss, *bounds = (-self.problem.sign * value for value in self.estimates[point][2:])
+            return (tier, max(bounds), loss) if self.crowded else (tier, loss)
 
         return {point: found[point] for point in sorted(found, key=merit)}
 
@@ -248,8 +256,7 @@ class View:
             return None
         _, _, level, *levels = self.estimates[self.pick]
         if lead is None:
-            crowded = isinstance(self.problem.shape, Curved) and len(self.estimates) > _FEW
-            rivals = [] if crowded else self.having(Standing.IN, Standing.OPEN, Standing.OUT)
+            rivals = [] if self.crowded else self.having(Standing.IN, Standing.OPEN, Standing.OUT)
             return (rivals[0], self.against(self.pick, rivals[0])) if rivals else None
         amount = (sign * lead.difference, *sorted([sign * lead.low, sign * lead.high]))
         ends = [_share(each, at - each) for each in amount[1:] for at in levels]

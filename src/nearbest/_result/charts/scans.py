@@ -83,6 +83,7 @@ def _scan(scene: Scene, knob: Knob, alone: bool) -> Chart:
         if not knob.axis.names:
             marks.append(Mark("line", middles[which[best]], scene.means[best], PURPLE, "the best seen"))
         caption = "Each dot is a setting that was tried; the other knobs vary too."
+    caption += " Of those far behind, only some are drawn." * (len(shown) < len(scene.points))
     marks += scene.scatter(shown, knob.at[shown], y, intervals=alone, size=7 if len(shown) < 100 else 4)
     return Chart(f"The {scene.view.outcome} against {knob.axis.title}", caption, knob.axis, y, marks)
 
