@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from nearbest._allocation.hopeless import bet_orders, cheapest_route
 from nearbest._allocation.protocol import Allocator, C, Order
 from nearbest._certificates.protocol import Claims
 from nearbest._certificates.unordered import Unordered
@@ -27,7 +28,8 @@ class PairwiseAllocator(Allocator[C]):
     def propose(self, pending: Mapping[Point, int]) -> list[Order]:
         listed = self.certificate.claims()
         unproved = [claims for claims in listed if not claims.test.cleared.all()] or listed[:1]
-        return merged([order for claims in unproved for order in spend(claims, pending)])
+        rounds = [spend(claims, pending) for claims in unproved]
+        return rounds[0] if len(rounds) == 1 else merged(order for orders in rounds for order in orders)
 
     def remaining(self, found: Assessment) -> float | None:
         return sum(map(remaining, self.certificate.claims()))
@@ -61,21 +63,45 @@ def needs(claims: Claims) -> Array:
     pace = np.clip(distance / np.sqrt(2 * test.variance), 1e-9, 1e3) ** 2  # log evidence a trial
     more = np.maximum(test.lacking + MARGIN, 0) / pace
     more = caution.size_worth((size + more) / inflation, test.excess) - size
-    return np.where(test.cleared, 0, np.maximum(np.maximum(np.ceil(more), test.fewest - test.size), 1))
+    more = np.where(test.lacking > 0, np.maximum(np.ceil(more), 1), 0)  # else it waits for the leader
+    return np.where(test.cleared, 0, np.maximum(more, test.fewest - test.size))
 
 
 def remaining(claims: Claims, untried: int = 0) -> float:
     """The trials that the rivals, `untried` others and the leader should still need."""
-    wanted = needs(claims)
+    wanted, contrasts = needs(claims), claims.contrasts
+    leader = contrasts.fewest[claims.leader] - contrasts.streams.size[claims.leader]
+    if claims.wager and wanted.any():
+        route = cheapest_route(claims.wager, claims.rivals, wanted)
+        wanted = np.minimum(wanted, route.needs)
+        leader = route.target - contrasts.streams.size[claims.leader]
     typical = float(np.median(claims.test.size + wanted)) if wanted.size else 20.0
-    leader = wanted.max(initial=0) if claims.contrasts.problem.paired else math.sqrt(wanted @ wanted)
+    leader = max(leader, wanted.max(initial=0) if contrasts.problem.paired else math.sqrt(wanted @ wanted))
     return float(wanted.sum() + leader + untried * typical)
 
 
 def spend(claims: Claims, pending: Mapping[Point, int]) -> list[Order]:
-    """A round for the leader and the rivals that it has not cleared."""
-    contrasts, leader, unproved = claims.contrasts, claims.leader, ~claims.test.cleared
-    claims = claims._replace(rivals=claims.rivals[unproved], test=claims.test.take(unproved))
+    """A round for the leader and the rivals that it has not cleared, each by its cheaper route."""
+    claims = _among(claims, ~claims.test.cleared)
+    wanted = needs(claims)
+    if claims.wager is None or not wanted.size:
+        return _in_pairs(_among(claims, wanted > 0), pending)
+    route = cheapest_route(claims.wager, claims.rivals, wanted)
+    by_bet = route.needs <= wanted
+    close = _among(claims, ~by_bet & (wanted > 0))
+    orders = _in_pairs(close, pending) if close.rivals.size else []
+    if by_bet.any():
+        route, blocks = route._replace(needs=route.needs[by_bet]), wanted[~by_bet].max(initial=0)
+        orders = bet_orders(claims.wager, claims.rivals[by_bet], route, pending, orders, blocks) + orders
+    return orders or _in_pairs(close, pending)
+
+
+def _among(claims: Claims, which: Array) -> Claims:
+    return claims._replace(rivals=claims.rivals[which], test=claims.test.take(which))
+
+
+def _in_pairs(claims: Claims, pending: Mapping[Point, int]) -> list[Order]:
+    contrasts, leader = claims.contrasts, claims.leader
     points, rivals, so_far = contrasts.points, claims.rivals.tolist(), contrasts.streams.size[leader]
     if contrasts.problem.paired:
         return [Order(tuple(points[i] for i in [leader, *rivals]), _blocks(claims))]

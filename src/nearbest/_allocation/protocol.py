@@ -5,6 +5,9 @@ from collections.abc import Mapping
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from nearbest._certificates.protocol import Certificate
+from numpy.random import default_rng
+from nearbest._certificates.hopeless import ceiling
+from nearbest._evidence.designs import design
 from nearbest._data.tally import Tally
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Point
@@ -55,12 +58,16 @@ class Allocator(ABC, Generic[C]):
     def survey(cls, problem: Problem, tally: Tally) -> list[Point]:
         """The settings that get a first trial before anything else is decided. By default, all."""
         size, known = problem.space.size or 0, {*tally.points(), *tally.excluded}
-        return [point for point in range(size) if point not in known] if len(known) < size else []
+        if len(known) >= size:
+            return []
+        # Where one trial may count against a setting, its place in the list must not set its time.
+        order = range(size) if ceiling(problem) is None else default_rng(problem.seed % 2**64).permutation(size).tolist()
+        return [point for point in order if point not in known]
 
     @classmethod
     def opening(cls, problem: Problem) -> int:
         """The trials that a new setting starts with."""
-        return 1 if problem.sigma is not None else 3
+        return design(problem).opening(problem) if ceiling(problem) is None else 1
 
     @abstractmethod
     def propose(self, pending: Mapping[Point, int]) -> list[Order]:

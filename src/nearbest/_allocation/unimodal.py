@@ -8,6 +8,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from nearbest._allocation import pairwise
+from nearbest._allocation.hopeless import bet_needs
 from nearbest._allocation.protocol import Allocator, Order
 from nearbest._allocation.survey import survey_knob
 from nearbest._certificates.protocol import Claims
@@ -59,7 +60,8 @@ class UnimodalAllocator(Allocator[Unimodal]):
         if not certificate.problem.paired:
             orders = [Order((point,), opening) for point in new] + orders
         elif new:
-            orders[0] = Order((*orders[0].points, *new), min(orders[0].trials, opening))
+            last = orders.pop() if orders else Order((certificate.contrasts.points[certificate.leader],), 1)
+            orders.append(Order((*last.points, *new), min(last.trials, opening)))
         return orders + pairwise.second_look(certificate, pending)
 
     def remaining(self, found: Assessment) -> float:
@@ -69,12 +71,12 @@ class UnimodalAllocator(Allocator[Unimodal]):
     @property
     def obstacle(self) -> str | None:
         endless = self._plateau.tried > WIDE and self._plateau.untried > MOST_OPTIONS
-        return self._too_wide if endless else None
+        return too_wide(self._plateau.untried) if endless else None
 
     @property
     def warnings(self) -> list[str]:
         settled = self.certificate.certified or self.certificate.obstacle or self.obstacle
-        return [self._too_wide] if not settled and self._plateau.untried >= WIDE else []
+        return [too_wide(self._plateau.untried)] if not settled and self._plateau.untried >= WIDE else []
 
     @cached_property
     def _plan(self) -> Bracketing:
@@ -84,12 +86,12 @@ class UnimodalAllocator(Allocator[Unimodal]):
     def _plateau(self) -> Plateau:
         return find_plateau(self.certificate)
 
-    @property
-    def _too_wide(self) -> str:
-        return (
-            f"The top looks like a plateau with {self._plateau.untried:,} untried settings. Any could be "
-            "a spike, so each must be tried. Use a coarser list, or a concave or convex shape if one holds."
-        )
+
+def too_wide(untried: int) -> str:
+    return (
+        f"The top looks like a plateau with {untried:,} untried settings. Any could be a spike, so each "
+        "must be tried. Use a coarser list, or a concave or convex shape if one holds."
+    )
 
 
 def find_plateau(certificate: Unimodal) -> Plateau:
@@ -135,7 +137,11 @@ def _plan_side(certificate: Unimodal, outward: Array, end: int) -> tuple[list[in
     threshold = certificate.threshold + 2
     clearing = cost(test, drop + np.maximum(climb, certificate.allowance.likely), threshold)
     proving = cost(falls, drop - luck / 3 + climb, threshold - np.log(WITNESS_FRACTION * contrasts.weight))
+    if wager := certificate.wager():
+        clearing = np.minimum(clearing, np.where(test.cleared, 0, bet_needs(wager, settings)))
     proving[(drop + climb < luck) & ~falls.cleared] = np.inf
+    if wager := certificate.wager(settings):
+        proving = np.minimum(proving, bet_needs(wager, settings))
     places = np.append(certificate.indices[settings], end)
     skipped = np.abs(np.diff(places, prepend=certificate.indices[certificate.leader])) - 1
     each = np.maximum(test.size + clearing, 1)
@@ -157,7 +163,7 @@ def targets(certificate: Unimodal, plan: Bracketing) -> Claims:
     rivals = np.concatenate([inside, np.flatnonzero(doubt)])
     columns = zip(certificate.test.take(rivals), certificate.falls.take(witnesses), strict=True)
     settings, test = others[np.concatenate([rivals, witnesses])], Test(*map(np.concatenate, columns))
-    return certificate.claims()[0]._replace(rivals=settings, test=test)
+    return certificate.claims()[0]._replace(rivals=settings, test=test, wager=certificate.wager(others[witnesses]))
 
 
 def newcomers(certificate: Unimodal, plan: Bracketing, pending: Mapping[Point, int]) -> list[int]:

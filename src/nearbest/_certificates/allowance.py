@@ -7,6 +7,7 @@ s/(ℓ − s) of a minimum. So a relative tolerance needs one more claim, a boun
 import math
 from dataclasses import dataclass
 
+from nearbest._problem.assumptions import Deterministic
 from nearbest._problem.problem import Problem
 
 LEVEL_FRACTION = 0.1  # of δ; the bound's width changes the tolerance only in proportion
@@ -23,7 +24,7 @@ def needs_level(problem: Problem) -> bool:
 
 def level_is_exact(problem: Problem) -> bool:
     """In blocks the level may drift, and then only declared bounds hold it."""
-    return not (problem.paired and needs_level(problem) and problem.outcome_range is None)
+    return not (problem.paired and needs_level(problem) and problem.outcome_range is None) or problem.noise == Deterministic()
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Allowance:
     ) -> "Allowance":
         least, most = (low, high) if problem.sign > 0 else (-high, -low)
         can_be_negative = problem.outcome_range is None or problem.outcome_range[0] < 0
-        hopeless = most < 0 or (least <= 0 and can_be_negative and trials > _PATIENCE)
+        hopeless = most <= 0 or (least <= 0 and can_be_negative and trials > _PATIENCE)
         return cls(problem, least, problem.sign * mean, hopeless)
 
     @property

@@ -39,6 +39,14 @@ def too_steep(proof: ConcaveSet) -> bool:
     return bool(bounded - free > STEEP)
 
 
+def no_curve_fits(problem: Problem) -> str:
+    steep = "" if problem.lipschitz is None else f" with slopes of at most {problem.lipschitz:g}"
+    return (
+        f"No {type(problem.shape).__name__.lower()} curve{steep} fits these outcomes. "
+        "Declare a weaker shape (unimodal or none, on a list of settings), or narrow the space."
+    )
+
+
 def refutation(proof: ConcaveSet) -> str | None:
     """Why the data contradict what was declared, if they do. `proof` should rest on the mixture."""
     problem, evidence = proof.problem, proof.evidence
@@ -47,11 +55,7 @@ def refutation(proof: ConcaveSet) -> str | None:
     for solver in (Solver(proof.mean, shape, evidence.covariance), proof.solver):
         closest = solver.project()
         if closest.bound(evidence.radius(closest.weights, threshold))[0] < 0:
-            steep = "" if problem.lipschitz is None else f" with slopes of at most {problem.lipschitz:g}"
-            return (
-                f"No {type(problem.shape).__name__.lower()} curve{steep} fits these outcomes. "
-                "Declare a weaker shape (unimodal or none, on a list of settings), or narrow the space."
-            )
+            return no_curve_fits(problem)
     if problem.peak is None or problem.paired:
         return None
     nowhere = np.zeros(len(proof.mean))

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from typing import NamedTuple, Self
 
 from nearbest._certificates.budget import ErrorBudget
+from nearbest._certificates.hopeless import Wager
 from nearbest._data.tally import Tally
 from nearbest._evidence.contrasts import Contrasts, Test
 from nearbest._problem.problem import Problem
@@ -20,6 +21,7 @@ class Claims(NamedTuple):
     test: Test
     threshold: float
     tolerance: float  # in the outcome's unit: a rival's distance is expected to end no smaller than this
+    wager: Wager | None = None  # another way to clear them
 
 
 class Certificate(ABC):

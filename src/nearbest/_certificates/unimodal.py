@@ -16,7 +16,8 @@ from functools import cached_property
 import numpy as np
 
 from nearbest._certificates.budget import FEW, setting_weight
-from nearbest._certificates.unordered import Unordered
+from nearbest._certificates.unordered import STRICTLY, Unordered
+from nearbest._certificates.hopeless import Wager
 from nearbest._evidence.contrasts import Test
 from nearbest._problem.assumptions import Unimodal as Declared
 from nearbest._problem.problem import Problem
@@ -35,7 +36,16 @@ class Unimodal(Unordered):
         return weight if few else setting_weight(problem, tried), min(crowd, _WIDEST_CROWD)
 
     def fractions(self) -> dict[str, float]:
-        return {"witnesses": WITNESS_FRACTION, **super().fractions()}
+        fractions = super().fractions()
+        bet = {"hopeless witnesses": WITNESS_FRACTION / 2} if "hopeless" in fractions else {}
+        return {"witnesses": WITNESS_FRACTION / (1 + len(bet)), **bet, **fractions}
+
+    def wager(self, witnesses: Array | None = None) -> Wager | None:
+        """`witnesses` are to be proved lower, and not only cleared."""
+        if (wager := super().wager()) and witnesses is not None:
+            wager.shortfall[witnesses] = self.climb(witnesses)
+            wager.threshold[witnesses] = self.budget.threshold("hopeless witnesses", self.each)
+        return wager
 
     @cached_property
     def indices(self) -> Array:
@@ -46,17 +56,17 @@ class Unimodal(Unordered):
         """The least that the means must gain from the pick to each setting, if the peak is at or past it."""
         shape = self.problem.shape
         step = shape.min_step if isinstance(shape, Declared) else None
-        return np.asarray((step or 0.0) * np.abs(self.indices[settings] - self.indices[self.leader]))
+        return np.asarray((step or 0.0) * np.abs(self.indices[settings] - self.indices[self.leader]) + STRICTLY)
 
-    def against(self, rivals: Array, shortfall: float) -> Test:
-        shift = np.maximum(self.climb(rivals), shortfall)
-        return self.contrasts.test(self.leader, rivals, shift, self.threshold, self.problem.peak)
+    def against(self, rivals: Array, shortfall: Array | float) -> Test:
+        return super().against(rivals, np.maximum(self.climb(rivals), shortfall))
 
     @cached_property
     def falls(self) -> Test:
         """The test of all `others` as witnesses."""
         threshold = self.budget.threshold("witnesses", self.each)
-        return self.contrasts.test(self.leader, self.others, self.climb(self.others), threshold)
+        test = self.contrasts.test(self.leader, self.others, climb := self.climb(self.others), threshold)
+        return self._with_bet(test, self.others, climb, "hopeless witnesses", self.each)
 
     @cached_property
     def bracket(self) -> tuple[int, int]:
@@ -93,7 +103,7 @@ class Unimodal(Unordered):
             left, right = _running_best(floor), len(mean) - 1 - _running_best(floor[::-1])[::-1]
             depth = np.minimum(floor[left], floor[right]) - mean - caution * error
             dip = int(np.argmax(depth))
-            if depth[dip] > 0 and self._exceeds(left[dip], dip, 0.0) and self._exceeds(right[dip], dip, 0.0):
+            if depth[dip] > 0 and self._exceeds(left[dip], dip, STRICTLY) and self._exceeds(right[dip], dip, STRICTLY):
                 names = [
                     repr(self.problem.space.label(self.indices[i])) for i in (dip, left[dip], right[dip])
                 ]

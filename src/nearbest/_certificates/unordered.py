@@ -3,6 +3,7 @@
 Claims, and their shares of δ:
 
 - level (a tenth, if the tolerance is relative): a bound on the pick's own mean; see `allowance.py`.
+- hopeless and pick (about half, where no outcome can pass a best one): a quick way to clear a rival; see `hopeless.py`.
 - rivals (the rest): no leader ever wrongly clears the truly best option, j.
 
 A pick that clears every rival at a shortfall s has cleared j, or is j, and so is within s of the best. Only j
@@ -16,17 +17,25 @@ from typing import Self
 
 import numpy as np
 
+from nearbest._certificates import hopeless
 from nearbest._certificates.allowance import LEVEL_FRACTION, Allowance, level_is_exact, needs_level
 from nearbest._certificates.budget import ErrorBudget, setting_weight
+from nearbest._certificates.margin import margin
 from nearbest._certificates.protocol import Certificate, Claims
 from nearbest._data.tally import Tally
 from nearbest._evidence.contrasts import Contrasts, Test
 from nearbest._evidence.designs import design
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
-from nearbest._result.assessment import Assessment, Estimate
+from nearbest._result.assessment import Assessment, Estimate, Lead
 
 LOYALTY = 0.6  # standard errors by which a well-tried leader is preferred to a lucky newcomer; by simulation
+CENSORED_LEADER = (
+    "The setting that looks best had a run cut short by the cap, so its mean is not known. "
+    "Start again with a higher cap, or with none."
+)
+# A strict claim, that a setting is lower, is tested at this shift, so that an exact tie does not pass.
+STRICTLY = -5e-324
 BEST_MEAN_BEATEN = "Some setting is better than the best_mean given. Correct it, or leave it out."
 BEST_MEAN_UNMET = "No setting is as good as the best_mean given. Correct it, or leave it out."
 
@@ -58,7 +67,8 @@ class Unordered(Certificate):
         return 1 / rivals, rivals
 
     def fractions(self) -> dict[str, float]:
-        return {"level": LEVEL_FRACTION * needs_level(self.problem), "rivals": 1}
+        bet = {} if hopeless.ceiling(self.problem) is None else hopeless.FRACTIONS
+        return {"level": LEVEL_FRACTION * needs_level(self.problem), **bet, "rivals": 1}
 
     @property
     def each(self) -> float:
@@ -74,16 +84,35 @@ class Unordered(Certificate):
 
     @property
     def obstacle(self) -> str | None:
+        if self._censored and self.contrasts.streams.size[self.leader] >= self.contrasts.fewest[self.leader]:
+            return CENSORED_LEADER
         return self.allowance.obstacle
+
+    @property
+    def _censored(self) -> bool:
+        return self.contrasts.points[self.leader] in self.tally.censored
+
+    @cached_property
+    def bet(self) -> hopeless.HopelessRivals | None:
+        best = hopeless.ceiling(self.problem)
+        if best is None or self.contrasts.streams.most.max() > best and self.problem.best_outcome is None:
+            return None
+        return hopeless.HopelessRivals(self.contrasts, self.leader, best, self.budget.threshold("pick", self.each))
+
+    def wager(self) -> hopeless.Wager | None:
+        if self.bet is None:
+            return None
+        every = np.ones(len(self.contrasts.points))
+        shortfall = self.allowance.allowed if self.allowance.usable else self.allowance.likely
+        return hopeless.Wager(self.bet, shortfall * every, self.budget.threshold("hopeless") * every)
 
     @property
     def threshold(self) -> float:
         return self.budget.threshold("rivals")
 
     def claims(self) -> list[Claims]:
-        return [
-            Claims(self.contrasts, self.leader, self.others, self.test, self.threshold, self.allowance.likely)
-        ]
+        tolerance = self.allowance.likely
+        return [Claims(self.contrasts, self.leader, self.others, self.test, self.threshold, tolerance, self.wager())]
 
     @property
     def rivals(self) -> Array:
@@ -95,9 +124,18 @@ class Unordered(Certificate):
         """How many settings that the pick must clear have no outcomes."""
         return self.size - len(self.contrasts.points) - len(self.tally.excluded)
 
-    def against(self, rivals: Array, shortfall: float) -> Test:
+    def against(self, rivals: Array, shortfall: Array | float) -> Test:
         """Test that none of `rivals` is the best setting and more than `shortfall` above the pick."""
-        return self.contrasts.test(self.leader, rivals, shortfall, self.threshold, self.problem.peak)
+        test = self.contrasts.test(self.leader, rivals, shortfall, self.threshold, self.problem.peak)
+        return self._with_bet(test, rivals, shortfall, "hopeless")
+
+    def _with_bet(self, test: Test, rivals: Array, shortfall: Array | float, claim: str, weight: float = 1) -> Test:
+        if self._censored:
+            return test._replace(cleared=np.zeros(len(rivals), dtype=bool))
+        if self.bet is None:
+            return test
+        won = self.bet.clears(rivals, shortfall, self.budget.threshold(claim, weight), self.bet.floor)
+        return test._replace(cleared=test.cleared | won)
 
     @cached_property
     def test(self) -> Test:
@@ -113,8 +151,8 @@ class Unordered(Certificate):
     def refutation(self) -> str | None:
         """Why the data contradict what was declared, if they do."""
         peak, contrasts = self.problem.peak, self.contrasts
-        if peak is None or self.problem.paired:
-            return None
+        if peak is None or self.problem.paired or contrasts.refutation:
+            return contrasts.refutation
         above = (contrasts.mean - peak) / contrasts.error
         if above.max() < 3 and (self.untried or above[[self.leader, *self.rivals]].max() > -3):
             return None
@@ -167,7 +205,7 @@ class Unordered(Certificate):
 
     def findings(self) -> Assessment:
         """The assessment of this very pick."""
-        contrasts = self.contrasts
+        contrasts, (contenders, condition) = self.contrasts, self._contenders()
         low, high = self._bounds(self.budget.intervals)
         columns = (contrasts.streams.size.astype(int), contrasts.mean, low, high)
         table = list(map(Estimate, contrasts.points, *(column.tolist() for column in columns)))
@@ -178,13 +216,32 @@ class Unordered(Certificate):
             certified=self.certified,
             gap=self.allowance.express(self.shortfall),
             exact=self.is_exact(self.problem),
-            contenders=self._contenders(),
+            contenders=contenders,
+            condition=condition,
+            lead=self._lead(),
             table=table,
         )
 
-    def _contenders(self) -> list[Point]:
-        still_in = sorted([self.leader, *self._uncleared(self.rivals, 0.0).tolist()])
-        return [self.contrasts.points[i] for i in still_in] + self._untried_points()
+    def _contenders(self) -> tuple[list[Point], str | None]:
+        """Until the pick has its floor, rivals are shown as out on the condition that it will get one."""
+        rivals, bet, condition = self._uncleared(self.rivals, STRICTLY), self.bet, None
+        if bet is not None and bet.floor == -math.inf and not self._censored:
+            floor = bet.likely_floor(bet.fewest)
+            out = bet.clears(rivals, 0.0, self.budget.threshold("hopeless"), floor)
+            if out.any():
+                rivals, condition = rivals[~out], bet.condition(floor)
+        still_in = sorted([self.leader, *rivals.tolist()])
+        return [self.contrasts.points[i] for i in still_in] + self._untried_points(), condition
+
+    def _lead(self) -> Lead | None:
+        if not self.others.size:
+            return None
+        mean = self.contrasts.mean
+        second = int(self.others[np.argmax(mean[self.others])])
+        threshold = -math.log(self.budget.intervals * self.each / (2 if self.bet is None else 3))
+        low, high = margin(self.contrasts, self.leader, second, threshold, self.bet)
+        difference = float(mean[self.leader] - mean[second])
+        return Lead(self.contrasts.points[second], difference, min(max(low, -self.shortfall), difference), high)
 
     def _untried_points(self) -> list[Point]:
         known = {*self.contrasts.points, *self.tally.excluded}

@@ -13,6 +13,7 @@ from nearbest._problem.spaces import Array
 
 T = TypeVar("T", float, Array)
 
+FIRST = 8  # a stream's first values are kept
 DIFFERING = 10  # values are "tied" while fewer than this differ from the commonest
 SUMMARY_KURTOSIS = 5.5  # assumed of a summary, which hides its tails; enough for lognormal noise with σ = 1
 STRETCH, STRETCH_SHARE = 30, 0.05  # a stretch has this many values at least, and this share of those before
@@ -85,6 +86,7 @@ class Stream:
     least: float = math.inf
     most: float = -math.inf
     ties: Counter[float] | None = field(default_factory=Counter)  # kept only while the stream is tied
+    first: list[float] = field(default_factory=list)
     last: float = math.nan
     steps: int = 0  # between consecutive values
     squared_steps: float = 0.0
@@ -95,6 +97,8 @@ class Stream:
 
     def extend(self, values: Sequence[float], shifts: list[Shift]) -> None:
         """Values in the order in which they were run. Each stretch that they end adds to `shifts`."""
+        if self.size < FIRST:
+            self.first += values[: FIRST - self.size]
         origin = self.origin = self.origin if self.size else values[0]
         (first, second, third, fourth), size, due = self.powers, self.size, self._due()
         for value in values:

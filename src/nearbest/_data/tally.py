@@ -151,6 +151,10 @@ class Tally:
         """The points with outcomes, in rising order."""
         return sorted(self._streams)
 
+    def first_outcomes(self, point: Point) -> list[float]:
+        """A few, if their order is known."""
+        return self._streams[point].first if self.live else []
+
     def in_order_tried(self) -> list[Point]:
         return list(self._streams)
 

@@ -78,8 +78,11 @@ NO_CAUTION = Caution(0, 0, 1, 1)  # for declared noise
 
 
 def excess(streams: Moments, side: int = 0) -> Array:
-    """The excess kurtosis, less what a skew towards the harmless side explains (all, for a gamma law)."""
-    harmless = np.where(side * streams.skewness > 0, 1.5 * streams.skewness**2, 0)
+    """The excess kurtosis, less what a skew towards the harmless side explains (all, for a gamma law).
+
+    A few events among equal values show how rare events are, on either side.
+    """
+    harmless = np.where((side * streams.skewness > 0) & ~streams.tied, 1.5 * streams.skewness**2, 0)
     return np.asarray(np.maximum(streams.kurtosis - 3 - harmless, 0))
 
 

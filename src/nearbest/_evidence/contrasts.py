@@ -6,6 +6,7 @@ is at most exp(−threshold).
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +44,9 @@ class Contrasts(ABC):
     `weight` is each leader's share of the error, and `crowd` how many close rivals to expect.
     """
 
+    #: Whether it compares means, and each trial is a fresh draw whose mean is the setting's.
+    of_fresh_trials = False
+
     mean: Array  # comparable between settings
     error: Array  # a rough standard error of `mean`
     # For the allocation of independent trials, each setting's variance as a rival and as the leader,
@@ -66,8 +70,25 @@ class Contrasts(ABC):
 
     @classmethod
     def drift(cls, problem: Problem, tally: Tally) -> float:
-        """A z-score for drift of a kind that this design does not cancel."""
-        return tally.drift()
+        """A z-score for drift of a kind that this design does not cancel.
+
+        Blocks cancel it, unless each setting runs all its seeds in a row.
+        """
+        return 0.0 if problem.paired and not problem.batched else tally.drift()
+
+    @classmethod
+    def opening(cls, problem: Problem) -> int:
+        """The trials that a new setting starts with."""
+        return 1 if problem.sigma is not None else 3
+
+    @property
+    def refutation(self) -> str | None:
+        """Why the data contradict the declared noise, if they do."""
+        return None
+
+    def alongside(self, leader: int) -> Iterator[tuple[Array, Array]]:
+        """Groups of settings, each with outcomes of the leader from about the time of theirs."""
+        return iter(())
 
     def test(
         self, leader: int, rivals: Array, shift: Array | float, threshold: float, peak: float | None = None

@@ -10,6 +10,7 @@ m, [a + (1 − a) wᵢ M⁻ᵢ(m)] · [z + (1 − z) M⁺ⱼ(m + s)] reaches the
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.special import lambertw
@@ -28,6 +29,8 @@ IDLE_LEADER = 0.45  # a, among many rivals: it also spares each most of the pric
 
 
 class Independent(Contrasts):
+    of_fresh_trials = True
+
     def __init__(
         self, problem: Problem, tally: Tally, points: list[Point], weight: float, crowd: int
     ) -> None:
@@ -45,6 +48,11 @@ class Independent(Contrasts):
         self.own_variance = self._rising.variance(self.streams, 1)
         self.fewest = self._falling.fewest(self.streams)
         self.error = np.sqrt(self._plain_variance(self.streams, self.variance) / self.streams.size)
+
+    def alongside(self, leader: int) -> Iterator[tuple[Array, Array]]:
+        """Settings start together, so a slow start shows in the leader's first outcomes."""
+        for turn, outcome in enumerate(self.tally.first_outcomes(self.points[leader])):
+            yield np.flatnonzero(self.streams.size > turn), np.array([outcome])
 
     def _test(self, leader: int, rivals: Array, shift: Array, threshold: float, peak: float | None) -> Test:
         own, others = self.streams.take([leader]), self.streams.take(rivals)

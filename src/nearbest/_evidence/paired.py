@@ -5,6 +5,7 @@ on that stream, leader i clears j at a shift s when wᵢ M(−s) reaches the thr
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from nearbest._problem.spaces import Array, Point
 
 
 class Paired(Contrasts):
+    of_fresh_trials = True
+
     def __init__(
         self, problem: Problem, tally: Tally, points: list[Point], weight: float, crowd: int
     ) -> None:
@@ -34,10 +37,12 @@ class Paired(Contrasts):
         self.error = np.sqrt(variance / np.maximum(below.size, 1) / 2)
         self.fewest = self.caution.fewest(self.streams.tied)
 
-    @classmethod
-    def drift(cls, problem: Problem, tally: Tally) -> float:
-        """Blocks cancel drift, unless each setting runs all its seeds in a row."""
-        return tally.drift() if problem.batched else 0.0
+    def alongside(self, leader: int) -> Iterator[tuple[Array, Array]]:
+        """In a block without the leader, the best outcome stands in for it."""
+        for members, outcomes in self._groups:
+            own = outcomes[:, members == leader]
+            if members.size:
+                yield members, (own if own.size else outcomes).max(axis=1)
 
     def bounds(self, error: float) -> tuple[Array, Array]:
         """They stretch to hold `mean`, which is measured from the most tried setting's."""

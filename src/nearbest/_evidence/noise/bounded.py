@@ -8,9 +8,10 @@ from nearbest._data.moments import Moments
 from nearbest._evidence.bets import Bets, between, log_mean
 from nearbest._evidence.noise.model import NoiseModel, Sizing, fixed_distance, oriented_range
 from nearbest._evidence.streams import Evidence
+from nearbest._evidence.betting import Betting
+from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array
 
-_ODDS = between(0.04, 3)
 
 
 @dataclass(frozen=True)
@@ -38,41 +39,33 @@ class BernoulliTilt(Evidence):
         return np.asarray(share * (1 - share) * self.width**2)
 
 
-@dataclass(frozen=True)
-class BoundedDifference(Evidence):
-    """Values of at least −`width`, against proposed means of at most 0.
-
-    Bets are fractions of the wealth, below 1, and the wealth is the product of
-    1 + bet·(value − proposed)/width. This bounds it from below by the mean and scatter.
-    """
-
-    width: float
-    bets: Bets
-
-    def against(self, streams: Moments, distance: Array, side: int) -> Array:
-        bet, size = self.bets.sizes, streams.size[:, None, None]
-        gain = np.maximum(distance[..., None] / self.width, -1 + 1e-9)
-        risk = bet * (1 + gain) / (1 + bet * gain)
-        price = (-np.log1p(-risk) - risk) / (self.width * (1 + gain)) ** 2
-        return log_mean(size * np.log1p(bet * gain) - price * streams.scatter[:, None, None], self.bets)
-
-    def variance(self, streams: Moments, side: int) -> Array:
-        return np.asarray((streams.scatter + self.width**2) / (streams.size + 1))
-
-
 class BoundedNoise(NoiseModel):
+    """Bets on the values themselves, which adapt to their variance."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self.low, self.width = oriented_range(problem) or (0.0, 1.0)
+
     def of_mean(self, sizing: Sizing) -> Evidence:
-        problem, (low, width) = self.problem, self._range
-        relative = problem.tuning.size * sizing.reach * problem.tuning.relative
-        # In log odds a distance d is d / p(1 − p): 4d at p = 1/2, and about 1 where p is as rare as d.
-        least = 4 * fixed_distance(problem, sizing.reach) / width or relative or 0.02
-        return BernoulliTilt(low, width, between(float(np.clip(least, 1e-6, 1.5)), 1.5))
+        return Betting(self.low, self.low + self.width, _stakes(self._least_odds(sizing) / 2))
 
     def of_difference(self, sizing: Sizing) -> Evidence:
-        return BoundedDifference(self._range[1], _ODDS._replace(sizes=_ODDS.sizes / (1 + _ODDS.sizes)))
+        return Betting(-self.width, self.width, _stakes(self._least_odds(sizing) / 2))
 
-    @property
-    def _range(self) -> tuple[float, float]:
-        found = oriented_range(self.problem)
-        assert found is not None
-        return found
+    def _least_odds(self, sizing: Sizing) -> float:
+        """In log odds a distance d is d / p(1 − p): 4d at p = 1/2, and about 1 where p is as rare as d."""
+        problem = self.problem
+        relative = problem.tuning.size * sizing.reach * problem.tuning.relative
+        least = 4 * fixed_distance(problem, sizing.reach) / self.width or relative or 0.02
+        return float(np.clip(least, 1e-6, 1.5))
+
+
+class BernoulliNoise(BoundedNoise):
+    def of_mean(self, sizing: Sizing) -> Evidence:
+        return BernoulliTilt(self.low, self.width, between(self._least_odds(sizing), 1.5))
+
+
+def _stakes(least: float) -> Bets:
+    """Shares of the wealth, evenly spread in their log odds."""
+    odds = between(least, 3)
+    return odds._replace(sizes=odds.sizes / (1 + odds.sizes))

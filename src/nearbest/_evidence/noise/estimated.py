@@ -55,6 +55,10 @@ class EstimatedNoise(NoiseModel):
     def caution(self, rivals: int) -> Caution:
         return Caution.of(self.problem, rivals)
 
+    def radius(self, streams: Moments, threshold: float, side: int) -> Array:
+        """Equal values say nothing of how far others may lie."""
+        return np.where(streams.scatter > 0, super().radius(streams, threshold, side), np.inf)
+
     def level(self, streams: Moments, error: float) -> tuple[Array, Array]:
         """An error in the level changes the tolerance only in proportion, so a plain bound serves.
 
