@@ -34,6 +34,8 @@ class Case:
     noise: Any = UNIT
     rarest: float | None = None
     best_mean: float | None = None
+    best_outcome: float | None = None
+    quantile: float | None = None
     paired: bool = False
     batched: bool = True
     method: str = "auto"

@@ -31,7 +31,9 @@ def bet_needs(wager: Wager, rivals: Array, size: float = 0) -> Array:
 
 
 def cheapest_route(wager: Wager, rivals: Array, in_pairs: Array) -> Route:
-    """A tighter floor costs trials of the leader and spares those of its rivals, which need `in_pairs` at most."""
+    """A tighter floor costs trials of the leader and spares those of its rivals, which need `in_pairs` at
+    most.
+    """
     bet = wager.bet
     streams = bet.contrasts.streams
     # Where outcomes are minimized from 0 they are usually what a trial costs.
@@ -49,7 +51,12 @@ def cheapest_route(wager: Wager, rivals: Array, in_pairs: Array) -> Route:
 
 
 def bet_orders(
-    wager: Wager, rivals: Array, route: Route, pending: Mapping[Point, int], beside: list[Order], blocks: float
+    wager: Wager,
+    rivals: Array,
+    route: Route,
+    pending: Mapping[Point, int],
+    beside: list[Order],
+    blocks: float,
 ) -> list[Order]:
     """`beside` is the rest of the round, and `blocks` how many the leader's other rivals should still need.
 

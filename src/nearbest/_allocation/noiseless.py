@@ -28,7 +28,11 @@ class NoiselessUnimodalAllocator(_Bisection[Unimodal]):
     def propose(self, pending: Mapping[Point, int]) -> list[Order]:
         """Halve the widest untried stretch of the bracket or, on a plateau, all the wide ones."""
         first, last = self.certificate.bracket
-        edges = [first - 1, *(point for point in self.certificate.indices.tolist() if first <= point <= last), last + 1]
+        edges = [
+            first - 1,
+            *(point for point in self.certificate.indices.tolist() if first <= point <= last),
+            last + 1,
+        ]
         gaps = sorted(((stop - start, (start + stop) // 2) for start, stop in pairwise(edges)), reverse=True)
         chosen = gaps[: 1 if len(gaps) <= 3 else len(gaps)]
         return [Order((middle,), 1) for width, middle in chosen if width > 1 and middle not in pending]
@@ -60,4 +64,8 @@ class NoiselessConcaveAllocator(_Bisection[NoiselessConcave]):
     @property
     def obstacle(self) -> str | None:
         spent = not self.certificate.certified and not self.propose({})
-        return "The tolerance is finer than rounding lets this curve be known. Give a larger one." if spent else None
+        return (
+            "The tolerance is finer than rounding lets this curve be known. Give a larger one."
+            if spent
+            else None
+        )

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from nearbest._allocation import items
 from nearbest._allocation.hopeless import bet_orders, cheapest_route
 from nearbest._allocation.protocol import Allocator, C, Order
 from nearbest._certificates.protocol import Claims
 from nearbest._certificates.unordered import Unordered
+from nearbest._evidence.items import Items
 from nearbest._problem.spaces import Array, Point
 from nearbest._result.assessment import Assessment
 
@@ -69,6 +71,8 @@ def needs(claims: Claims) -> Array:
 
 def remaining(claims: Claims, untried: int = 0) -> float:
     """The trials that the rivals, `untried` others and the leader should still need."""
+    if isinstance(claims.contrasts, Items):
+        return items.remaining(claims, claims.contrasts)
     wanted, contrasts = needs(claims), claims.contrasts
     leader = contrasts.fewest[claims.leader] - contrasts.streams.size[claims.leader]
     if claims.wager and wanted.any():
@@ -82,6 +86,8 @@ def remaining(claims: Claims, untried: int = 0) -> float:
 
 def spend(claims: Claims, pending: Mapping[Point, int]) -> list[Order]:
     """A round for the leader and the rivals that it has not cleared, each by its cheaper route."""
+    if isinstance(claims.contrasts, Items):
+        return items.spend(claims, claims.contrasts, pending)
     claims = _among(claims, ~claims.test.cleared)
     wanted = needs(claims)
     if claims.wager is None or not wanted.size:
@@ -119,7 +125,7 @@ def _in_pairs(claims: Claims, pending: Mapping[Point, int]) -> list[Order]:
 
 def second_look(certificate: Unordered, pending: Mapping[Point, int]) -> list[Order]:
     """With no tolerance, tied rivals would race for ever once bad luck had cleared the true best."""
-    if certificate.problem.tolerance.size:
+    if certificate.problem.tolerance.size or certificate.problem.items:
         return []
     points, size = certificate.contrasts.points, certificate.contrasts.streams.size
     starved = np.flatnonzero(size < math.sqrt(size.mean()) / 2).tolist()

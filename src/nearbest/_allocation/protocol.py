@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from nearbest._certificates.protocol import Certificate
 from numpy.random import default_rng
+
 from nearbest._certificates.hopeless import ceiling
-from nearbest._evidence.designs import design
+from nearbest._certificates.protocol import Certificate
 from nearbest._data.tally import Tally
+from nearbest._evidence.designs import design
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Point
 from nearbest._result.assessment import Assessment
@@ -61,7 +62,11 @@ class Allocator(ABC, Generic[C]):
         if len(known) >= size:
             return []
         # Where one trial may count against a setting, its place in the list must not set its time.
-        order = range(size) if ceiling(problem) is None else default_rng(problem.seed % 2**64).permutation(size).tolist()
+        order = (
+            range(size)
+            if ceiling(problem) is None
+            else default_rng(problem.seed % 2**64).permutation(size).tolist()
+        )
         return [point for point in order if point not in known]
 
     @classmethod

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from nearbest._allocation.baseline import BaselineAllocator
 from nearbest._allocation.concave import ConcaveAllocator
+from nearbest._allocation.noiseless import NoiselessConcaveAllocator, NoiselessUnimodalAllocator
 from nearbest._allocation.pairwise import UnorderedAllocator
 from nearbest._allocation.protocol import Allocator
 from nearbest._allocation.top import TopAllocator
@@ -12,11 +13,12 @@ from nearbest._allocation.traffic import BaselineInPeriods, BestInPeriods
 from nearbest._allocation.unimodal import UnimodalAllocator
 from nearbest._certificates.baseline import Baseline
 from nearbest._certificates.concave import Concave
+from nearbest._certificates.noiseless_concave import NoiselessConcave
 from nearbest._certificates.protocol import Certificate
 from nearbest._certificates.top import Top
 from nearbest._certificates.unimodal import Unimodal
 from nearbest._certificates.unordered import Unordered
-from nearbest._problem.assumptions import Curved
+from nearbest._problem.assumptions import Curved, Deterministic, Shape
 from nearbest._problem.problem import Problem
 
 
@@ -26,11 +28,17 @@ class Question(NamedTuple):
     allocator: type[Allocator[Any]]
 
 
+def _noiseless(problem: Problem, shape: Any) -> bool:
+    return problem.noise == Deterministic() and isinstance(problem.shape, shape)
+
+
 # The first that applies is asked.
 QUESTIONS = [
     Question(lambda problem: problem.periods and problem.baseline is not None, Baseline, BaselineInPeriods),
     Question(lambda problem: problem.periods, Unordered, BestInPeriods),
     Question(lambda problem: problem.baseline is not None, Baseline, BaselineAllocator),
+    Question(lambda problem: _noiseless(problem, Curved), NoiselessConcave, NoiselessConcaveAllocator),
+    Question(lambda problem: _noiseless(problem, Shape), Unimodal, NoiselessUnimodalAllocator),
     Question(lambda problem: isinstance(problem.shape, Curved), Concave, ConcaveAllocator),
     Question(lambda problem: problem.shape is not None, Unimodal, UnimodalAllocator),
     Question(lambda problem: problem.top is not None, Top, TopAllocator),

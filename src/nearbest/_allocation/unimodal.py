@@ -163,7 +163,9 @@ def targets(certificate: Unimodal, plan: Bracketing) -> Claims:
     rivals = np.concatenate([inside, np.flatnonzero(doubt)])
     columns = zip(certificate.test.take(rivals), certificate.falls.take(witnesses), strict=True)
     settings, test = others[np.concatenate([rivals, witnesses])], Test(*map(np.concatenate, columns))
-    return certificate.claims()[0]._replace(rivals=settings, test=test, wager=certificate.wager(others[witnesses]))
+    return certificate.claims()[0]._replace(
+        rivals=settings, test=test, wager=certificate.wager(others[witnesses])
+    )
 
 
 def newcomers(certificate: Unimodal, plan: Bracketing, pending: Mapping[Point, int]) -> list[int]:

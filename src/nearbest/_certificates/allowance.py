@@ -24,7 +24,10 @@ def needs_level(problem: Problem) -> bool:
 
 def level_is_exact(problem: Problem) -> bool:
     """In blocks the level may drift, and then only declared bounds hold it."""
-    return not (problem.paired and needs_level(problem) and problem.outcome_range is None) or problem.noise == Deterministic()
+    return (
+        not (problem.paired and needs_level(problem) and problem.outcome_range is None)
+        or problem.noise == Deterministic()
+    )
 
 
 @dataclass(frozen=True)

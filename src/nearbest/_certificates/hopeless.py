@@ -2,15 +2,18 @@
 
 Two claims, each with a share of δ:
 
-- pick: no setting's mean is ever below its own lower bound, the *floor*. The share is divided among the settings.
+- pick: no setting's mean is ever below its own lower bound, the *floor*. The share is divided among the
+  settings.
 - hopeless: the bet of `_evidence/betting.py` against the truly best setting's true mean never wins.
 
-The bet's wealth falls as the proposed mean gets worse. So if it rejects "this rival's mean is at least the pick's
-floor plus s", that rival is not the best, or not that far ahead. This holds whatever the rival's noise, so a rival
-needs no least count. The only estimate is the floor, and the guards for estimated noise apply to the pick alone.
+The bet's wealth falls as the proposed mean gets worse. So if it rejects "this rival's mean is at least the
+pick's floor plus s", that rival is not the best, or not that far ahead. This holds whatever the rival's
+noise, so a rival needs no least count. The only estimate is the floor, and the guards for estimated noise
+apply to the pick alone.
 
-Drift would break the bet, since a slow spell counts against a rival in full. So each factor is divided by how far
-the pick's outcome at that time fell below its floor. That only lowers the wealth, and so does cutting a run short.
+Drift would break the bet, since a slow spell counts against a rival in full. So each factor is divided by how
+far the pick's outcome at that time fell below its floor. That only lowers the wealth, and so does cutting a
+run short.
 """
 
 import math
@@ -55,7 +58,9 @@ class HopelessRivals:
         self.contrasts, self.leader, self.best, self._threshold = contrasts, leader, best, threshold
         self._bet = Betting(-math.inf, best, _STAKES)
         self._own = contrasts.streams.take([leader])
-        self._outlier = 0.0 if contrasts.noise.exact else shared_outlier(contrasts.streams, 1, contrasts.scale)
+        self._outlier = (
+            0.0 if contrasts.noise.exact else shared_outlier(contrasts.streams, 1, contrasts.scale)
+        )
         self._evidence = contrasts.noise.of_mean(Sizing(rivals=contrasts.crowd, outlier=self._outlier))
         self._discounts: dict[float, Array] = {}
         self.fewest = float(self._evidence.fewest(self._own)[0])
@@ -83,7 +88,9 @@ class HopelessRivals:
     def pace(self, rivals: Array, shortfall: Array, floor: float) -> Array:
         """The log evidence that each further trial should bring. A forecast."""
         streams = self.contrasts.streams.take(rivals)
-        long = streams._replace(size=np.full(len(rivals), _LONG), scatter=streams.scatter / streams.size * _LONG)
+        long = streams._replace(
+            size=np.full(len(rivals), _LONG), scatter=streams.scatter / streams.size * _LONG
+        )
         growth = self._bet.against(long, (floor + shortfall - streams.mean)[:, None], -1)[:, 0] / _LONG
         return np.asarray(growth - self._discount(floor)[rivals] / streams.size)
 
@@ -110,7 +117,9 @@ class HopelessRivals:
         """For each setting, the logarithm of all that its factors are divided by."""
         if floor not in self._discounts:
             discount = self._discounts[floor] = np.zeros(len(self.contrasts.points))
-            for members, outcomes in () if self.contrasts.noise.exact else self.contrasts.alongside(self.leader):
+            for members, outcomes in (
+                () if self.contrasts.noise.exact else self.contrasts.alongside(self.leader)
+            ):
                 worse = (self.best - outcomes) / max(self.best - floor, TINY)
                 discount[members] += np.log(np.maximum(worse, 1)).sum()
         return self._discounts[floor]

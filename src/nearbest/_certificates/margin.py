@@ -25,7 +25,9 @@ def margin(
         return np.asarray(contrasts.test(first, rivals, shifts, threshold).cleared | won)
 
     def behind(distances: Array) -> Array:
-        return contrasts.test(second, np.full(len(distances), first), distances + difference, threshold).cleared
+        return contrasts.test(
+            second, np.full(len(distances), first), distances + difference, threshold
+        ).cleared
 
     return difference - _least(ahead, error), difference + _least(behind, error)
 

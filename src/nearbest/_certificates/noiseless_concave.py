@@ -1,8 +1,9 @@
 """The certificate for a concave curve whose outcomes are deterministic. It spends none of δ.
 
-Outside two tried settings, a concave curve lies below the extension of their chord. So between two neighbouring
-settings it lies below both the chord before them and the chord after them. The gap is the height of the highest
-such ceiling above the best outcome. On a list, a stretch with no untried setting has no ceiling to count.
+Outside two tried settings, a concave curve lies below the extension of their chord. So between two
+neighbouring settings it lies below both the chord before them and the chord after them. The gap is the height
+of the highest such ceiling above the best outcome. On a list, a stretch with no untried setting has no
+ceiling to count.
 """
 
 import math
@@ -27,7 +28,7 @@ _ROUNDING = 1e-12  # of the outcomes' size: a bend this small is not held agains
 
 
 class NoiselessConcave(Certificate):
-    """Stretch k lies between the tried settings k − 1 and k. The first and last reach the ends of the space."""
+    """Stretch k lies between the tried settings k − 1 and k. The outer two reach the space's ends."""
 
     def __init__(self, problem: Problem, tally: Tally) -> None:
         self.problem, self.tally, self.budget = problem, tally, ErrorBudget.divide(problem, {})

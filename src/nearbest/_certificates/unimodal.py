@@ -16,8 +16,8 @@ from functools import cached_property
 import numpy as np
 
 from nearbest._certificates.budget import FEW, setting_weight
-from nearbest._certificates.unordered import STRICTLY, Unordered
 from nearbest._certificates.hopeless import Wager
+from nearbest._certificates.unordered import STRICTLY, Unordered
 from nearbest._evidence.contrasts import Test
 from nearbest._problem.assumptions import Unimodal as Declared
 from nearbest._problem.problem import Problem
@@ -56,7 +56,9 @@ class Unimodal(Unordered):
         """The least that the means must gain from the pick to each setting, if the peak is at or past it."""
         shape = self.problem.shape
         step = shape.min_step if isinstance(shape, Declared) else None
-        return np.asarray((step or 0.0) * np.abs(self.indices[settings] - self.indices[self.leader]) + STRICTLY)
+        return np.asarray(
+            (step or 0.0) * np.abs(self.indices[settings] - self.indices[self.leader]) + STRICTLY
+        )
 
     def against(self, rivals: Array, shortfall: Array | float) -> Test:
         return super().against(rivals, np.maximum(self.climb(rivals), shortfall))
@@ -103,7 +105,11 @@ class Unimodal(Unordered):
             left, right = _running_best(floor), len(mean) - 1 - _running_best(floor[::-1])[::-1]
             depth = np.minimum(floor[left], floor[right]) - mean - caution * error
             dip = int(np.argmax(depth))
-            if depth[dip] > 0 and self._exceeds(left[dip], dip, STRICTLY) and self._exceeds(right[dip], dip, STRICTLY):
+            if (
+                depth[dip] > 0
+                and self._exceeds(left[dip], dip, STRICTLY)
+                and self._exceeds(right[dip], dip, STRICTLY)
+            ):
                 names = [
                     repr(self.problem.space.label(self.indices[i])) for i in (dip, left[dip], right[dip])
                 ]

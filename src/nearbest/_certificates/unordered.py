@@ -3,7 +3,8 @@
 Claims, and their shares of δ:
 
 - level (a tenth, if the tolerance is relative): a bound on the pick's own mean; see `allowance.py`.
-- hopeless and pick (about half, where no outcome can pass a best one): a quick way to clear a rival; see `hopeless.py`.
+- hopeless and pick (about half, where no outcome can pass a best one): a quick way to clear a rival; see
+  `hopeless.py`.
 - rivals (the rest): no leader ever wrongly clears the truly best option, j.
 
 A pick that clears every rival at a shortfall s has cleared j, or is j, and so is within s of the best. Only j
@@ -95,9 +96,11 @@ class Unordered(Certificate):
     @cached_property
     def bet(self) -> hopeless.HopelessRivals | None:
         best = hopeless.ceiling(self.problem)
-        if best is None or self.contrasts.streams.most.max() > best and self.problem.best_outcome is None:
+        if best is None or (self.problem.best_outcome is None and self.contrasts.streams.most.max() > best):
             return None
-        return hopeless.HopelessRivals(self.contrasts, self.leader, best, self.budget.threshold("pick", self.each))
+        return hopeless.HopelessRivals(
+            self.contrasts, self.leader, best, self.budget.threshold("pick", self.each)
+        )
 
     def wager(self) -> hopeless.Wager | None:
         if self.bet is None:
@@ -112,7 +115,11 @@ class Unordered(Certificate):
 
     def claims(self) -> list[Claims]:
         tolerance = self.allowance.likely
-        return [Claims(self.contrasts, self.leader, self.others, self.test, self.threshold, tolerance, self.wager())]
+        return [
+            Claims(
+                self.contrasts, self.leader, self.others, self.test, self.threshold, tolerance, self.wager()
+            )
+        ]
 
     @property
     def rivals(self) -> Array:
@@ -129,7 +136,9 @@ class Unordered(Certificate):
         test = self.contrasts.test(self.leader, rivals, shortfall, self.threshold, self.problem.peak)
         return self._with_bet(test, rivals, shortfall, "hopeless")
 
-    def _with_bet(self, test: Test, rivals: Array, shortfall: Array | float, claim: str, weight: float = 1) -> Test:
+    def _with_bet(
+        self, test: Test, rivals: Array, shortfall: Array | float, claim: str, weight: float = 1
+    ) -> Test:
         if self._censored:
             return test._replace(cleared=np.zeros(len(rivals), dtype=bool))
         if self.bet is None:
@@ -241,7 +250,9 @@ class Unordered(Certificate):
         threshold = -math.log(self.budget.intervals * self.each / (2 if self.bet is None else 3))
         low, high = margin(self.contrasts, self.leader, second, threshold, self.bet)
         difference = float(mean[self.leader] - mean[second])
-        return Lead(self.contrasts.points[second], difference, min(max(low, -self.shortfall), difference), high)
+        return Lead(
+            self.contrasts.points[second], difference, min(max(low, -self.shortfall), difference), high
+        )
 
     def _untried_points(self) -> list[Point]:
         known = {*self.contrasts.points, *self.tally.excluded}

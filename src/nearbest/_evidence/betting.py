@@ -4,9 +4,10 @@ Measure each value x from the edge, so that x ≥ 0. If their mean is at most m,
 
     W = Π (1 − λ + λ·x/m)
 
-is a supermartingale. It is bounded below from the moments alone. The logarithm f of a factor has f‴ > 0, so it
-lies above the parabola that meets it at the least value a and touches it at any b. So the average of f is at least
-its average on the two points a and b that have the values' mean and variance. That bound is convex in m.
+is a supermartingale. It is bounded below from the moments alone. The logarithm f of a factor has f‴ > 0, so
+it lies above the parabola that meets it at the least value a and touches it at any b. So the average of f is
+at least its average on the two points a and b that have the values' mean and variance. That bound is convex
+in m.
 """
 
 import math
@@ -52,7 +53,9 @@ class Betting(Evidence):
         return np.asarray((streams.size * variance + 2 * unseen) / (streams.size + 2))
 
     def _from_edge(self, streams: Moments, side: int) -> tuple[Array, Array, Array]:
-        """The average distance from the edge, the least, and their variance: if unknown, the largest possible."""
+        """The average distance from the edge, the least, and their variance: if unknown, the largest
+        possible.
+        """
         edge, nearest = (self.low, streams.least) if side > 0 else (self.high, streams.most)
         mean = np.maximum(side * (streams.mean - edge), 0)
         least = np.clip(side * (nearest - edge), 0, mean)

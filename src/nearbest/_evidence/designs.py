@@ -3,8 +3,11 @@
 from nearbest._evidence.contrasts import Contrasts
 from nearbest._evidence.independent import Independent
 from nearbest._evidence.items import Items
+from nearbest._evidence.noiseless import Noiseless
 from nearbest._evidence.paired import Paired
 from nearbest._evidence.periods import Periods
+from nearbest._evidence.quantiles import Quantiles
+from nearbest._problem.assumptions import Deterministic
 from nearbest._problem.problem import Problem
 
 
@@ -13,4 +16,8 @@ def design(problem: Problem) -> type[Contrasts]:
         return Periods
     if problem.items:
         return Items
+    if problem.noise == Deterministic():
+        return Noiseless
+    if problem.quantile is not None:
+        return Quantiles
     return Paired if problem.paired else Independent

@@ -12,7 +12,9 @@ from nearbest._problem.spaces import Array, Point
 class Noiseless(Contrasts):
     """A rival exactly at the shift is cleared too: no claim is wrong there, and ties must end."""
 
-    def __init__(self, problem: Problem, tally: Tally, points: list[Point], weight: float, crowd: int) -> None:
+    def __init__(
+        self, problem: Problem, tally: Tally, points: list[Point], weight: float, crowd: int
+    ) -> None:
         super().__init__(problem, tally, points, weight, crowd)
         self.mean = self.streams.mean
         self.error = np.full(len(points), 1e-15 * np.abs(self.mean).max() + 1e-100)
@@ -33,7 +35,9 @@ class Noiseless(Contrasts):
 
     def _test(self, leader: int, rivals: Array, shift: Array, threshold: float, peak: float | None) -> Test:
         distance, size = self.mean[leader] - self.mean[rivals] + shift, self.streams.size[rivals]
-        return Test(distance >= 0, 0 * size - 1, distance, self.variance[rivals], size, self.fewest[rivals], 0 * size)
+        return Test(
+            distance >= 0, 0 * size - 1, distance, self.variance[rivals], size, self.fewest[rivals], 0 * size
+        )
 
 
 def varying(problem: Problem, tally: Tally, points: list[Point]) -> str | None:
@@ -43,6 +47,6 @@ def varying(problem: Problem, tally: Tally, points: list[Point]) -> str | None:
     if not differ.size:
         return None
     return (
-        f"{problem.space.label(points[differ[0]])!r} gave different outcomes, so the noise is not deterministic. "
-        "Leave it to be estimated."
+        f"{problem.space.label(points[differ[0]])!r} gave different outcomes, so it is not deterministic. "
+        "Leave the noise to be estimated."
     )

@@ -1,14 +1,14 @@
 """Contrasts between quantiles, which need no assumption on the noise.
 
 An outcome lies above its q-quantile Q with chance at most 1 − q, and below it with chance at most q. So the
-evidence for coins, on the count above m, is an e-process Aᵢ(m) against "Qᵢ ≤ m", and on the count below m it is
-one, Bⱼ(m), against "Qⱼ ≥ m". With Cⱼ the bet that stakes everything on each outcome's being below,
+evidence for coins, on the count above m, is an e-process Aᵢ(m) against "Qᵢ ≤ m", and on the count below m it
+is one, Bⱼ(m), against "Qⱼ ≥ m". With Cⱼ the bet that stakes everything on each outcome's being below,
 
     E = c₁ Cⱼ(Qⱼ) + c₂ Bⱼ(Qⱼ) + Σᵢ wᵢ Aᵢ(Qᵢ) · [c₃ + c₄ Bⱼ(Qⱼ)]
 
-is a supermartingale, since each trial changes one stream only. Leader i clears j at a shift s if its terms reach
-the threshold at m and m + s, for every m. A falls and B rises with m, so a grid gives a lower bound.
-In blocks the outcomes may depend on each other, so there the rule is approximate.
+is a supermartingale, since each trial changes one stream only. Leader i clears j at a shift s if its terms
+reach the threshold at m and m + s, for every m. A falls and B rises with m, so a grid gives a lower bound. In
+blocks the outcomes may depend on each other, so there the rule is approximate.
 """
 
 import math
@@ -46,7 +46,9 @@ def _enough(size: Array, chance: float, threshold: float) -> Array:
 
 
 class Quantiles(Contrasts):
-    def __init__(self, problem: Problem, tally: Tally, points: list[Point], weight: float, crowd: int) -> None:
+    def __init__(
+        self, problem: Problem, tally: Tally, points: list[Point], weight: float, crowd: int
+    ) -> None:
         super().__init__(problem, tally, points, weight, crowd)
         assert problem.quantile is not None
         self.caution = NO_CAUTION
@@ -57,7 +59,10 @@ class Quantiles(Contrasts):
         step = np.minimum(2 * np.sqrt(q * (1 - q) / size), 0.5)
         shares = np.clip(q + step[:, None] * [-1, 0, 1], 0, 1)
         low, self.mean, high = np.array(
-            [np.interp(at * (len(v) - 1), np.arange(len(v)), v) for v, at in zip(self._values, shares, strict=True)]
+            [
+                np.interp(at * (len(v) - 1), np.arange(len(v)), v)
+                for v, at in zip(self._values, shares, strict=True)
+            ]
         ).T
         self.scale = problem.tuning.size * (abs(self.mean[np.argmax(size)]) if problem.tuning.relative else 1)
         self.variance = ((high - low) / (shares[:, 2] - shares[:, 0])) ** 2 * q * (1 - q)

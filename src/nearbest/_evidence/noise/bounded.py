@@ -6,12 +6,11 @@ import numpy as np
 
 from nearbest._data.moments import Moments
 from nearbest._evidence.bets import Bets, between, log_mean
+from nearbest._evidence.betting import Betting
 from nearbest._evidence.noise.model import NoiseModel, Sizing, fixed_distance, oriented_range
 from nearbest._evidence.streams import Evidence
-from nearbest._evidence.betting import Betting
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array
-
 
 
 @dataclass(frozen=True)
