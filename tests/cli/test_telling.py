@@ -8,11 +8,10 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from typer.testing import CliRunner
+from command_line import nearbest
 
 from nearbest import Bernoulli, Limit, Study
 from nearbest._cli import cells
-from nearbest._cli.main import app
 
 HEADER = "date,variant,visitors,conversions\n"
 MONDAY = HEADER + "2026-03-02,A,1200,31\n2026-03-02,B,1180,44\n"
@@ -36,9 +35,11 @@ def start(options=("A", "B"), **keywords):
 
 
 def tell(content, flags="", status=0):
-    ran = CliRunner().invoke(app, f"tell s.db - {flags}", input=content, catch_exceptions=False)
-    assert ran.exit_code == status, ran.output
-    return ran.stderr
+    return nearbest(f"tell s.db - {flags}", content, status).stderr
+
+
+def printed(command):
+    return list(csv.DictReader(io.StringIO(nearbest(f"{command} s.db").stdout)))
 
 
 def result():
@@ -78,7 +79,7 @@ def test_an_empty_count_is_named():
 def test_periods_go_in_by_date_and_once_each():
     start(periods=True)
     tell(HEADER + "13/3/2026,A,10,1\n13/3/2026,B,10,2\n9/3/2026,A,5,1\n9/3/2026,B,6,0\n9/3/2026,A,7,3\n")
-    exported = csv.DictReader(io.StringIO(CliRunner().invoke(app, "export s.db").stdout))
+    exported = printed("export")
     assert [(row["count"], round(float(row["mean"]), 2)) for row in exported] == [
         ("12", 0.33), ("6", 0), ("10", 0.1), ("10", 0.2)
     ]  # fmt: skip
@@ -96,12 +97,13 @@ def test_named_metrics_have_a_column_each():
     assert "no column 'size'" in tell("setting,speed\nA,1\n", status=2)
     assert "row 3: the metric 'size' is empty" in tell("setting,speed,size\nA,1,2\nB,2,\n", status=1)
     tell("setting,speed,size\nA,1,2\nA,2,4\nB,2,9\n")
-    assert [(row.mean, row.metrics["size"]) for row in result().table] == [(1.5, 3), (2, 9)]
+    told = [(float(row["outcome"]), float(row["metric.size"])) for row in printed("export")]
+    assert told == [(1, 2), (2, 4), (2, 9)]
 
 
 def test_the_empty_setting_comes_back():
     start(["", "-n"])
-    asked = csv.DictReader(io.StringIO(CliRunner().invoke(app, "ask s.db").stdout))
+    asked = printed("ask")
     tell("setting,outcome\n" + "".join(f"{row['setting']},1\n" for row in asked))
     assert [row.setting for row in result().table] == ["", "-n"]
 

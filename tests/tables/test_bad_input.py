@@ -24,6 +24,8 @@ CASES = [
     ("arm,y\nA,1.5s\nA,2s\nB,2\n", {}, "row 4, column 'y': '2' is not a time"),
     ("arm,time\n,(ms)\nA,1\nA,2\nB,2\n", {}, "header seems to take two rows"),
     (",time,time\narm,mean,max\nA,1,2\nA,1,2\nB,2,3\n", {"value": "time"}, "two rows|several columns"),
+    ("arm,visitors,conversions\nA,9,\nA,7,\nB,8,\n", {}, "Say which columns"),
+    ("arm,visitors\nA,9\nB,8\n", {}, "Say which columns"),
     ("arm,y\nA,\nB,\n", {"value": "y"}, "Every outcome .* is empty"),
     ("arm,y\nA,1\nA,2\n", {}, "only one setting"),
     ("arm,y,y\nA,1,2\nB,2,3\n", {"value": "y"}, "several columns named 'y'"),

@@ -125,7 +125,8 @@ def _with_outcomes(table: Table, layout: Layout, say: Wording) -> Layout:
     # Cells such as 10ms may be settings, but then they repeat.
     varied = [name for name in amounts if 2 * table.sample[name].n_unique() > table.sample.height]
     candidates = numeric + varied or amounts
-    if not layout.summarized and (len(candidates) == 1 or readings == [True, False, False]):
+    lone = len(candidates) == 1 and not (candidates[0] == count and _lacks_outcomes(table, candidates[0]))
+    if not layout.summarized and (lone or readings == [True, False, False]):
         return replace(layout, value=value or candidates[0])
     raise UsageError(
         f"Say which columns of {table.name} hold the outcomes. It has {listing(table.columns, 30)}.\n"
@@ -136,6 +137,12 @@ def _with_outcomes(table: Table, layout: Layout, say: Wording) -> Layout:
     )
 
 
+def _lacks_outcomes(table: Table, count: str) -> bool:
+    """Whether a lone column such as `visitors` counts trials: another is empty, or no setting repeats."""
+    others = table.sample.select(name for name in table.columns if name != count)
+    return any(not cells.count() for cells in others) or all(cells.is_unique().all() for cells in others)
+
+
 def _setting_column(table: Table, layout: Layout, say: Wording) -> str:
     # A column of 1, 2, 3 and so on is taken for row numbers only while something else can be the setting.
     free = _free(table, layout) or [
@@ -143,8 +150,8 @@ def _setting_column(table: Table, layout: Layout, say: Wording) -> str:
     ]
     if not free:
         raise UsageError(
-            f"{table.name} has outcomes ({listing(layout.named)}), but no column that says which setting "
-            "each came from. Add one: there must be at least two settings to compare."
+            f"{table.name} has {listing(layout.named)}, but no column that says which setting "
+            "each row is of. Add one: there must be at least two settings to compare."
         )
     words = [name for name in free if not table.is_numeric(name)] if layout.summarized else []
     found = _only(free, "setting") or next((names[0] for names in (free, words) if len(names) == 1), None)
