@@ -58,7 +58,9 @@ def test_each_kind_of_knob(suggest, shape):
 
 
 def test_it_carries_on_from_stored_trials_of_another_sampler(tmp_path):
-    storage = f"sqlite:///{tmp_path / 'optuna.db'}"
+    storage = optuna.storages.JournalStorage(
+        optuna.storages.journal.JournalFileBackend(str(tmp_path / "log"))
+    )
     first = optuna.create_study(
         storage=storage, study_name="s", direction="maximize", sampler=optuna.samplers.RandomSampler(0)
     )

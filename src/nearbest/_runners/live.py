@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from nearbest._problem.budget import Budget
 from nearbest._result.notation import Notation, counted, duration
-from nearbest._result.result import Result
+from nearbest._result.result import Comparison, Result
 from nearbest._result.verdict import forecast, leader
 
 if TYPE_CHECKING:
@@ -35,9 +35,9 @@ def live(
         yield None
     elif terminal:
         with _screen() as draw:
-            yield Display(session, notation or Notation(), draw, _REDRAW)
+            yield Display(session, notation or session.notation, draw, _REDRAW)
     else:
-        yield Display(session, notation or Notation(), _log, _RELOG)
+        yield Display(session, notation or session.notation, _log, _RELOG)
 
 
 class Display:
@@ -62,8 +62,6 @@ class Display:
 
 
 def describe(result: Result, notation: Notation, budget: Budget, elapsed: float, pace: float) -> Lines:
-    tolerance = result._source.problem.tolerance
-    gap = notation.gap(result.gap, tolerance) if math.isfinite(result.gap) else "none yet"
     spent = f"{counted(result.trials, 'trial')} in {duration(elapsed)}"
     if result.remaining:
         filled = _CELLS * result.trials // (result.trials + result.remaining)
@@ -73,12 +71,20 @@ def describe(result: Result, notation: Notation, budget: Budget, elapsed: float,
         left.append(f"the budget ends in {duration(budget.seconds - elapsed)}")
     if budget.trials is not None:
         left.append(f"the budget is {counted(budget.trials, 'trial')}")
-    return {
-        "Running": spent,
-        "Leader": leader(result, notation) or "none yet",
-        "Gap": f"{gap}; the target is {notation.tolerance(tolerance)}",
-        "Left": "; ".join(left),
-    }
+    return {"Running": spent, **_standing(result, notation), "Left": "; ".join(left)}
+
+
+def _standing(result: Result, notation: Notation) -> Lines:
+    problem, ahead = result._source.problem, leader(result, notation) or "none yet"
+    tolerance = notation.tolerance(problem.tolerance)
+    if isinstance(result, Comparison):
+        decided = sum(row.verdict != "undecided" for row in result.changes)
+        return {"Changes": ahead, "Decided": f"{decided} of {len(result.changes)}, to within {tolerance}"}
+    if problem.top is not None and result.top is not None:
+        shown = f"the best {100 * result.top:.3g}%" if result.top < 1 else "none yet"
+        return {"Leader": ahead, "Share": f"{shown}; the target is {100 * problem.top:.3g}%"}
+    gap = notation.gap(result.gap, problem.tolerance) if math.isfinite(result.gap) else "none yet"
+    return {"Leader": ahead, "Gap": f"{gap}; the target is {tolerance}"}
 
 
 @contextmanager
