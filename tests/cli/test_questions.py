@@ -28,7 +28,7 @@ def test_one_run_settles_a_deterministic_setting():
 
 def test_medians_pass_over_an_outlier():
     line = "run 'mkdir first && echo 1000 || echo 1' 'echo 2' --name a --name b --metric stdout --minimize"
-    assert answer(nearbest(f"{line} --within 0.1 --median --json", status=0))["best"] == "a"
+    assert answer(nearbest(f"{line} --within 0.1 --median --max-trials 200 --json", status=0))["best"] == "a"
 
 
 def test_an_outcome_better_than_the_best_possible_is_a_failure():
