@@ -5,9 +5,9 @@ A bet a on a period's n outcomes earns a·n(x̄ − μ), less a cost that keeps 
 With a declared σ the cost is n·a²σ²/2. Estimated noise puts a cautious guess for σ, and is not proved.
 
 For outcomes from 0 to 1 and |a| < 1 the cost is ψ(|a|)·V, with ψ(a) = −log(1 − a) − a. For y ≥ −1,
-exp(ay − ψ(a)y²) ≤ 1 + ay. Take the outcomes in any order, and let y be each one's distance from c, the mean of
-those before it. Then exp(a(x − μ) − ψ·(x − c)²) has a mean of at most exp(−a(μ − c))·(1 + a(μ − c)) ≤ 1, and so
-has the product. By Jensen's inequality, Σ(x − c)² may be replaced by its average over all orders,
+exp(ay − ψ(a)y²) ≤ 1 + ay. Take the outcomes in any order, and let y be x − c, where c is the mean of those
+before x. Then exp(a(x − μ) − ψ·(x − c)²) has a mean of at most exp(−a(μ − c))·(1 + a(μ − c)) ≤ 1, and so has
+the product. By Jensen's inequality, Σ(x − c)² may be replaced by its average over all orders,
 
     V = S·(1 + 1/n + Hₙ₋₁/(n − 1)) + (x̄ − c₀)²,
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from nearbest._problem.problem import Problem
 from nearbest._result.notation import counted, duration
 
+DAY = 86_400.0  # seconds
 # These two have no worst case, so their counts mean something else.
 _OPEN_ENDED = {"known-best": "on average, at most", "concave-quartering": "on these means; it has no limit"}
 
@@ -36,6 +37,7 @@ class Plan:
         affordable: The tolerance whose typical cost is the budget, or `None` without a budget.
         trial_time: The seconds that a trial takes, if given.
         assumes: What the figures rest on, in words.
+        traffic: The trials that a day brings, if given.
     """
 
     within: float
@@ -47,23 +49,32 @@ class Plan:
     trial_time: float | None
     assumes: tuple[str, ...]
     _basis: Basis = field(compare=False)
+    traffic: float | None = None
 
     @property
     def seconds(self) -> float | None:
         """How long the typical number of trials takes, one at a time."""
         return None if self.trial_time is None else self.typical * self.trial_time
 
+    @property
+    def days(self) -> float | None:
+        """The whole days of traffic that the typical number of trials takes."""
+        if self.traffic is None:
+            return None
+        return math.ceil(self.typical / self.traffic) if self.typical < math.inf else math.inf
+
     def to_dict(self) -> dict[str, Any]:
         """The plan as strict JSON values. A count with no bound is `None`."""
         problem = self._basis.problem
         found = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        found |= {"seconds": self.seconds, "assumes": list(self.assumes), "confidence": problem.confidence}
+        found |= {"seconds": self.seconds, "days": self.days}
+        found |= {"assumes": list(self.assumes), "confidence": problem.confidence}
         found |= {"within": str(problem.tolerance)} if problem.tolerance.relative else {}
         return {name: None if value == math.inf else value for name, value in found.items()}
 
     def __repr__(self) -> str:
         problem, hardest, budget, _ = self._basis
-        goal = f"a pick within {problem.tolerance} of the best" if self.within else "the very best"
+        goal = self._goal(str(problem.tolerance) if self.within else None)
         rows = [
             ("Typical", self._about(self.typical)),
             ("Worst case", f"{self._about(self.worst)}, with {hardest}"),
@@ -74,6 +85,11 @@ class Plan:
         ]
         headline = f"To certify {goal}, at {100 * problem.confidence:.10g}% confidence:"
         return "\n".join([headline, *(f"{title:<14}{words}" for title, words in rows)])
+
+    def _goal(self, tolerance: str | None) -> str:
+        if self._basis.problem.baseline is None:
+            return f"a pick within {tolerance} of the best" if tolerance else "the very best"
+        return f"each change from the baseline, to within {tolerance}" if tolerance else "each change's sign"
 
     def _about(self, trials: float) -> str:
         if trials == math.inf:
@@ -87,6 +103,8 @@ class Plan:
         return f"{name}: {self._timed(self.classic[name])} {meaning}"
 
     def _timed(self, trials: int) -> str:
+        if self.traffic and trials:
+            return f"{counted(trials, 'trial')} ({counted(math.ceil(trials / self.traffic), 'day')})"
         time = f" ({duration(trials * self.trial_time)})" if self.trial_time and trials else ""
         return counted(trials, "trial") + time
 
@@ -94,7 +112,7 @@ class Plan:
         if self.affordable is None or self.affordable == math.inf:
             return "will not certify any tolerance"
         if self.affordable == 0:
-            return "should certify the very best"
+            return f"should certify {self._goal(None)}"
         share = self._basis.problem.tolerance.relative
         amount = f"{100 * self.affordable:.12g}%" if share else f"{self.affordable:.12g}"
-        return f"should certify a pick within {amount} of the best"
+        return f"should certify {self._goal(amount)}"

@@ -9,7 +9,7 @@ from nearbest._problem.assumptions import Normal
 from nearbest._problem.checks import positive
 from nearbest._problem.errors import UsageError
 from nearbest._problem.problem import Problem
-from nearbest.bounds._forecast import forecast
+from nearbest.bounds._forecast import Forecast, forecast
 from nearbest.bounds._scenario import Scenario, hardest, usual
 
 _MOST_STEPS = 10
@@ -43,9 +43,9 @@ class Planner:
                 "The cost of finding the very best depends wholly on the means. Give a guess of them."
             )
         epsilon = tolerance * self._unit
-        scenario, hard = self._scenario(epsilon), hardest(self._problem, epsilon, self._level(epsilon))
-        floor, typical = forecast(self._problem, scenario, epsilon, self._sd, careful=True)
-        worst = max(typical, forecast(self._problem, hard, epsilon, self._sd).trials)
+        scenario, hard = self._scenario(epsilon), self._hardest(epsilon)
+        floor, typical = self._forecast(scenario, epsilon, careful=True)
+        worst = max(typical, self._forecast(hard, epsilon).trials)
         words = hard.words if worst > 1.1 * typical else "these means"
         return Costs(scenario, _whole(floor), _whole(typical), _whole(worst), words)
 
@@ -77,7 +77,13 @@ class Planner:
         return said
 
     def _typical(self, epsilon: float) -> float:
-        return forecast(self._problem, self._scenario(epsilon), epsilon, self._sd).trials
+        return self._forecast(self._scenario(epsilon), epsilon).trials
+
+    def _forecast(self, scenario: Scenario, epsilon: float, careful: bool = False) -> Forecast:
+        return forecast(self._problem, scenario, epsilon, self._sd, careful=careful)
+
+    def _hardest(self, epsilon: float) -> Scenario:
+        return hardest(self._problem, epsilon, self._level(epsilon))
 
     def _scenario(self, epsilon: float) -> Scenario:
         return self._guess or usual(self._problem, epsilon, self._level(epsilon))
