@@ -22,7 +22,8 @@ const holds = (a, b) =>
   a.left <= b.left + 1 && b.right <= a.right + 1 && a.top <= b.top + 1 && b.bottom <= a.bottom + 1;
 function inspect(frame) {
   const page = frame.contentDocument, all = (query, root = page) => [...root.querySelectorAll(query)];
-  const unreadable = all("svg[role=img]").flatMap(chart => {
+  const charts = all("svg[role=img]").filter(chart => chart.getBoundingClientRect().width);
+  const unreadable = charts.flatMap(chart => {
     const texts = all("text", chart).filter(text => text.textContent);
     const boxes = texts.map(text => text.getBoundingClientRect());
     return texts.filter((_, i) => !holds(chart.getBoundingClientRect(), boxes[i])
@@ -31,11 +32,15 @@ function inspect(frame) {
   return {
     unreadable,
     headings: all("h1, h2").map(heading => heading.textContent),
-    labels: all("svg text").map(text => text.textContent),
+    labels: charts.flatMap(chart => all("text", chart)).map(text => text.textContent),
     cells: all("td").map(cell => cell.textContent),
     tags: [...new Set(all("body *").map(element => element.localName))],
     fetched: frame.contentWindow.performance.getEntriesByType("resource").map(entry => entry.name),
     sideways: page.documentElement.scrollWidth > page.documentElement.clientWidth,
+    beyond: [...charts, ...all("td")].filter(
+      part => part.getBoundingClientRect().right > page.documentElement.clientWidth).length,
+    shrunk: Math.min(1, ...charts.map(c => c.getBoundingClientRect().width / (c.viewBox.baseVal.width || 1))),
+    decision: page.querySelector("header")?.getBoundingClientRect().bottom,
     height: page.documentElement.scrollHeight,
   };
 }
@@ -50,7 +55,8 @@ onload = () => {
 def inspect_pages(pages, folder):
     """`pages` maps a key to some HTML and a window's width. Returns what is seen, under the same keys."""
     frames = "".join(
-        f'<iframe width="{width}" srcdoc="{escape(html)}"></iframe>' for html, width in pages.values()
+        f'<iframe scrolling="no" width="{width}" srcdoc="{escape(html)}"></iframe>'
+        for html, width in pages.values()
     )
     host = folder / "host.html"
     host.write_text(f'<meta charset="utf-8"><script>{_INSPECT}</script><body>{frames}', encoding="utf-8")

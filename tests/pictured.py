@@ -27,9 +27,8 @@ def search(mean, space, *, direction="maximize", sigma=1.0, **keywords):
 
 
 def _many():
-    random = np.random.default_rng(0)
-    data = {f"caption number {i}": Summary(200, random.normal(0, 0.3), 1.0) for i in range(3000)}
-    return nearbest.certify(data, direction="maximize", within=0.1)
+    names, means = [f"caption number {i}" for i in range(700)], np.random.default_rng(0).normal(2, 0.1, 700)
+    return assessed.result_of(names, means, gap=0.8, remaining=23_000, contenders=range(0, 700, 3))
 
 
 _COMMANDS = [

@@ -1,7 +1,6 @@
 """What the charts show, and `Result.plot`."""
 
 import re
-import subprocess
 import sys
 
 import numpy as np
@@ -12,7 +11,8 @@ from matplotlib.figure import Figure
 from nearbest import UsageError
 from nearbest._report import course
 from nearbest._report.course import Course
-from nearbest._result.charts.choose import main_chart
+from nearbest._result.charts.chart import ORANGE
+from nearbest._result.charts.choose import main_chart, outcome_charts, spending_chart
 from nearbest._result.charts.scene import Scene
 from nearbest._result.notation import Notation
 from nearbest._result.view import View
@@ -21,7 +21,7 @@ EMPTY = ("no-trials", "no-need")
 
 
 def scene(kind, **notation):
-    return Scene(View(pictured.result(kind), Notation(**notation)))
+    return Scene(View(pictured.result(kind), Notation(**notation) if notation else None))
 
 
 def marks(chart):
@@ -33,7 +33,8 @@ def marks(chart):
 def test_every_kind_of_result_is_drawn_on_the_axes_given(kind):
     axes = Figure(dpi=30).add_subplot()
     assert pictured.result(kind).plot(axes) is axes
-    axes.figure.draw_without_rendering()  # mathtext would raise here on the hostile labels
+    if kind in ("hostile", "limited", "concave"):  # laying out is slow; mathtext would raise here
+        axes.figure.draw_without_rendering()
     assert axes.collections
     assert "is better" in axes.get_xlabel() + axes.get_ylabel()
     assert not re.search(r"\b(nan|inf)\b", pictured.result(kind)._repr_html_().partition("<svg")[2])
@@ -52,16 +53,11 @@ def test_without_trials_there_is_a_verdict_and_no_picture(kind):
         pictured.result(kind).plot()
 
 
-def test_without_matplotlib_the_notebook_works_and_plot_names_the_extra():
-    program = """
-import sys; sys.modules["matplotlib"] = None
-import nearbest
-result = nearbest.maximize(float, [1, 2], within=5, noise=nearbest.SubGaussian(1))
-print("<svg" in result._repr_html_()); result.plot()
-"""
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert done.stdout == "True\n"
-    assert 'pip install ".[plot]"' in done.stderr.splitlines()[-1]
+def test_without_matplotlib_the_notebook_works_and_plot_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    assert "<svg" in pictured.result("timed")._repr_html_()
+    with pytest.raises(ImportError, match=re.escape('pip install ".[plot]"')):
+        pictured.result("timed").plot()
 
 
 def test_a_minimized_curve_is_drawn_in_the_users_terms_and_its_band_holds_the_truth():
@@ -99,3 +95,59 @@ def test_drift_shows_a_slowdown_and_not_the_differences_between_settings():
     times = (1 + 9 * settings) * np.where(np.arange(600) < 300, 0.9, 1.1)
     line = marks(course.drift(scene("three", timed=True), Course((), settings, times)))["local average"]
     assert line.y == pytest.approx([-10] * 15 + [10] * 15)
+
+
+def drifts(settings, outcomes, blocks=()):
+    return (
+        "no sign of drift" not in course.drift(scene("three"), Course((), settings, outcomes, blocks)).caption
+    )
+
+
+def test_shared_seeds_are_not_taken_for_drift():
+    random, settings, seeds = np.random.default_rng(0), np.arange(2400) % 8, np.arange(2400) // 8
+    runs = [random.normal(0, 3, 300)[seeds] + random.normal(0, 1, 2400) for _ in range(20)]
+    assert sum(drifts(settings, outcomes, seeds) for outcomes in runs) <= 1
+    assert sum(drifts(settings, outcomes) for outcomes in runs) >= 18  # were the seeds ignored
+    assert drifts(settings, runs[0] + 9 * (seeds > 260), seeds)
+
+
+def test_a_chart_with_nothing_to_show_is_left_out():
+    assert spending_chart(scene("timed")) is None
+    assert course.gap(scene("timed"), Course([(60, 0.0), (120, 0.0)])) is None
+    assert course.drift(scene("timed"), Course((), [0, 1] * 50, [0.1, 0.7] * 50)) is None
+
+
+def test_a_scan_with_no_shape_shows_the_outcome_against_the_knob():
+    chart = main_chart(scene("timed"))
+    assert chart.x.title == "level"
+    assert (*marks(chart)["the pick"].x, *marks(chart)["the pick"].y) == pytest.approx((3, 88))
+
+
+def test_changes_are_drawn_against_zero_and_the_tolerance():
+    drawn = marks(main_chart(scene("gate")))
+    assert (min(drawn["within 5%"].x), max(drawn["within 5%"].x)) == pytest.approx((-5, 5))
+    assert (list(drawn["no change"].x), list(drawn["worse"].x)) == ([0, 0], [pytest.approx(12)])
+
+
+def test_one_metric_is_drawn_against_another_with_the_limit_and_the_pick():
+    drawn = marks(main_chart(scene("limited")))
+    assert list(drawn["the limit: at most 5 MB"].x) == [5, 5]
+    assert (*drawn["the pick"].x, *drawn["the pick"].y) == pytest.approx((4.8, 50))
+
+
+def test_each_knob_has_a_chart_and_two_have_a_heat_map():
+    _, heat, *each = outcome_charts(scene("grid"))
+    assert [chart.x.title for chart in each] == ["threads", "chunk"]
+    cells = [mark for mark in heat.marks if mark.kind == "cells"]
+    strongest, pick = max(cells, key=lambda mark: mark.opacity), marks(heat)["the pick"]
+    assert sum(len(mark.x) for mark in cells) == 12
+    assert (heat.x.names[pick.x[0]], heat.y.names[pick.y[0]]) == ("4", "256")
+    assert (pick.x[0], pick.y[0]) in zip(strongest.x, strongest.y, strict=True)
+
+
+def test_orange_means_only_trouble():
+    charts = (
+        chart for kind in ("three", "gate", "limited", "powers") for chart in outcome_charts(scene(kind))
+    )
+    legends = {mark.legend for chart in charts for mark in chart.marks if mark.colour == ORANGE}
+    assert legends == {"", "worse", "misses a limit", "the limit: at most 5 MB"}

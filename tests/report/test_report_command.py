@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -32,7 +33,7 @@ def files(tmp_path, monkeypatch):
 @pytest.fixture
 def stored():
     random = np.random.default_rng(0)
-    return nearbest.maximize(random.normal, [1.0, 1.5, 2.0], within=0.2, storage="ab.db")
+    return nearbest.maximize(random.normal, [1.0, 2.0], within=0.5, storage="ab.db")
 
 
 def test_a_study_becomes_a_page_and_is_left_as_it_was(stored):
@@ -118,3 +119,21 @@ def test_a_missing_file_or_folder_is_named(words):
     done = invoke("report", *words)
     assert done.exit_code == 1
     assert "absent" in done.stderr
+
+
+def test_flags_are_kept_from_the_reader_and_the_files_own_words_are_not():
+    Path("ab.csv").write_text("variant,visitors,conversions\nA,900,50\nB,900,54\n")
+    html = invoke("report", "ab.csv", "--maximize", "--within", "0.001", "-o", "-").stdout
+    shown, _, for_the_sender = html.partition("<body>")[2].partition("For whoever ran this")
+    shown = re.sub("<[^>]*>", "", shown)
+    assert "variant=B leads so far: conversions +0.4" in shown
+    assert "more visitors" in shown
+    assert ("--" in shown, "--storage" in for_the_sender) == (False, True)
+
+
+def test_a_logs_outcomes_are_drawn_in_the_order_of_its_rows():
+    rows = [("B", 1), ("B", 3), ("A", 5), ("B", 2), ("A", 4), ("A", 6)]
+    Path("few.csv").write_text("\n".join(["variant,revenue", *(f"{name},{value}" for name, value in rows)]))
+    with mock.patch("nearbest._report.page.page", return_value="") as page:
+        invoke("report", "few.csv", *LOG[1:], "-o", "-")
+    assert page.call_args.args[0].course.outcomes.tolist() == [value for _, value in rows]

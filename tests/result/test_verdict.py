@@ -92,7 +92,8 @@ def test_a_certificate_states_what_it_assumes():
         "Best": "0.66667, 1.000 (0.980 to 1.020)",
         "Guarantee": "within 0.1 of the best, at 95% confidence",
         "Still in": "0.5 to 1.0",
-        "Assumes": "a concave shape with slopes of at most 3; a best mean of 2; subgaussian noise with sigma 0.5",
+        "Assumes": "a concave shape with slopes of at most 3; a best mean of 2; "
+        "subgaussian noise with sigma 0.5",
     }
 
 
@@ -245,7 +246,7 @@ def test_a_top_share_is_never_called_the_best():
 def test_a_result_pickles_though_its_settings_and_condition_do_not():
     for result in (assessed.knobs(), assessed.lift(), result_of({"a": lambda: 1, "b": lambda: 2}, [1, 2])):
         copy = pickle.loads(pickle.dumps(result))
-        assert (str(copy), copy.to_dict()) == (str(result), result.to_dict())
+        assert (copy, str(copy), copy.to_dict()) == (result, str(result), result.to_dict())
 
 
 def hostile():

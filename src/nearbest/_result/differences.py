@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from nearbest._result.notation import Notation, figure
+from nearbest._result.notation import Notation, figure, padded
 
 _TIMES = 2.0  # from this ratio on, "2.3 times" is read more easily than a percentage
 _DIRECTIONS = {"seconds": ("faster", "slower"), "bytes": ("smaller", "larger")}
@@ -56,8 +56,8 @@ def brief(difference: Difference, notation: Notation) -> str:
     if notation.unit == "rate":
         return _points(amount[0], notation)
     if share and 1 + share[0] >= _TIMES:
-        return f"×{figure(1 + share[0], 2)}"
-    size = f"{figure(100 * abs(share[0]), 2)}%" if share else notation.amount(abs(amount[0]), 2)
+        return f"×{padded(1 + share[0], 2)}"
+    size = f"{padded(100 * abs(share[0]), 2)}%" if share else notation.amount(abs(amount[0]), 2)
     return "-+"[amount[0] > 0] * bool(amount[0]) + size
 
 

@@ -163,7 +163,7 @@ def aligned(numbers: list[float], width: float) -> list[str]:
     finite = [number for number in numbers if math.isfinite(number)]
     size = max(map(abs, finite), default=0.0)
     if not 0 < width < math.inf or not size:
-        return [figure(number, 4) for number in numbers]
+        return [padded(number, 4) for number in numbers]
     # A positive estimate keeps two digits, however far its upper bound may be.
     top = math.floor(math.log10(finite[0] if finite[0] > 0 and min(finite) >= 0 else size))
     place = max(min(math.floor(math.log10(width)) - 1, top - 1), top - 15)
@@ -182,6 +182,13 @@ def _scientific(number: float, place: int) -> str:
 def figure(number: float, digits: int) -> str:
     """A number to so many digits, though never fewer than it has before the point."""
     return f"{number:,.0f}" if 10 ** (digits - 1) <= abs(number) < 1e15 else f"{number:z,.{digits}g}"
+
+
+def padded(number: float, digits: int) -> str:
+    """As `figure`, but a fraction keeps its last zeros, so that a column is even."""
+    short = figure(number, digits)
+    plain = "e" in short or not 0 < abs(number) < 10 ** (digits - 1) or number % 1 == 0
+    return short if plain else f"{number:#,.{digits}g}".rstrip(".")
 
 
 def percent(fraction: float, digits: int = 10) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -101,6 +101,7 @@ class Comparison(Result):
     `reason`, `guarantee`, `trials`, `failures`, `remaining`, `table` and `warnings` are as in a `Result`.
     """
 
+    estimate: float = field(compare=False)  # always NaN, which would make a copy unequal
     baseline: Any
     changes: tuple[ChangeRow, ...]
 
@@ -165,7 +166,7 @@ def make_result(
     found = assessment if problem.baseline is None else Assessment()  # a comparison claims nothing of a pick
     result = Result(
         best=None if found.pick is None else label(found.pick),
-        estimate=sign * float(found.estimate),
+        estimate=_number(sign * found.estimate),
         interval=oriented(*found.interval),
         certified=reason == "certified",
         gap=float(found.gap),
@@ -192,10 +193,15 @@ def make_result(
     if problem.baseline is None:
         return result
     changes = tuple(
-        ChangeRow(label(point), float(change), float(low), float(high), verdict)
+        ChangeRow(label(point), _number(change), float(low), float(high), verdict)
         for point, change, low, high, verdict in assessment.changes
     )
     return Comparison(**vars(result), baseline=label(problem.baseline), changes=changes)
+
+
+def _number(value: float) -> float:
+    """NaN is equal only to its very self, so results share one."""
+    return math.nan if math.isnan(value) else float(value)
 
 
 def _reason(assessment: Assessment, otherwise: Reason) -> Reason:
