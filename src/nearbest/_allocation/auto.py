@@ -33,7 +33,11 @@ class Auto:
     def propose(self, pending: Mapping[Point, int]) -> list[Order]:
         problem, tally, kind = self._problem, self._tally, self._question.allocator
         if not (fresh := kind.survey(problem, tally)):
-            return [] if self._allocator is None else self._allocator.propose(pending)
+            if (allocator := self._allocator) is None:
+                return []
+            if checks.has_no_spread(problem, tally) and allocator.certificate.certified:
+                return [] if pending else self._in_search_of_spread()
+            return allocator.propose(pending)
         if problem.paired:
             link = [point for point in tally.points() if point not in tally.excluded][:1]
             return [Order((*fresh, *link), kind.opening(problem))]
@@ -56,29 +60,42 @@ class Auto:
         certificate = allocator.certificate
         if certificate.refutation or certificate.obstacle or allocator.obstacle:
             return True
+        if checks.has_no_spread(self._problem, self._tally):
+            return self._out_of_patience
         return certificate.certified and not checks.DRIFT_SUSPECTED < self._drift() <= checks.DRIFT_CERTAIN
 
     def assess(self) -> Assessment:
-        problem, tally = self._problem, self._tally
-        exact = self._question.certificate.is_exact(problem)
+        problem, tally, kind = self._problem, self._tally, design(self._problem)
+        exact = self._question.certificate.is_exact(problem) or kind.is_settled(problem, tally)
         if self._has_no_rival:
             alone = Unordered.of(problem, tally)
             found = Assessment() if alone is None else alone.assess()
-            return replace(found, pick=0, certified=True, gap=0.0, exact=exact, contenders=[0])
-        if (allocator := self._allocator) is None:
-            return Assessment(exact=exact)
-        certificate, drift = allocator.certificate, self._drift()
-        found, refutation = certificate.assess(), certificate.refutation
-        obstacle = certificate.obstacle or allocator.obstacle
-        doubts = [doubt for doubt in (refutation, obstacle, checks.drift_warning(problem, drift)) if doubt]
+            found = replace(found, pick=0, certified=True, gap=0.0, exact=exact, contenders=[0])
+        elif (allocator := self._allocator) is None:
+            found = Assessment(exact=exact)
+        else:
+            found = self._checked(allocator, replace(allocator.certificate.assess(), exact=exact))
+        return replace(found, scope=found.scope or kind.scope(problem, tally))
+
+    def _checked(self, allocator: Allocator[Certificate], found: Assessment) -> Assessment:
+        """The certificate's findings, less what the checks withdraw, with warnings and forecasts."""
+        problem, tally, certificate, drift = self._problem, self._tally, allocator.certificate, self._drift()
+        refutation, obstacle = certificate.refutation, certificate.obstacle or allocator.obstacle
+        flat = checks.has_no_spread(problem, tally)
+        spread = checks.NO_SPREAD if flat and tally.trials >= 3 * len(tally.points()) else None
+        doubts = [why for why in (refutation, obstacle, checks.drift_warning(problem, drift), spread) if why]
         stuck = bool(obstacle) or (found.certified and drift > checks.DRIFT_CERTAIN)
-        remaining = None if stuck or refutation else allocator.remaining(found)
-        if refutation or drift > checks.DRIFT_SUSPECTED:
+        stuck |= flat and self._out_of_patience
+        remaining = None if stuck or refutation or flat else allocator.remaining(found)
+        if refutation or flat or drift > checks.DRIFT_SUSPECTED:
             found = checks.withheld(found)
+        else:
+            found = allocator.forecast(found)
+        if not (found.exact or found.certified) and 0 < found.gap < checks.LEAST_GAP:
+            found = replace(found, gap=math.inf)
         return replace(
             found,
             certified=found.certified and not doubts,
-            exact=exact,
             refuted=bool(refutation),
             stuck=stuck,
             remaining=None if remaining is None or not math.isfinite(remaining) else round(remaining),
@@ -90,6 +107,17 @@ class Auto:
                 *checks.blind_spots(problem, tally, found),
             ],
         )
+
+    def _in_search_of_spread(self) -> list[Order]:
+        """More trials of every setting, since any of them may be the one that differs."""
+        points = [point for point in self._tally.points() if point not in self._tally.excluded]
+        trials = math.ceil(self._tally.trials / len(points) / 4)
+        groups = [tuple(points)] if self._problem.paired else [(point,) for point in points]
+        return [Order(group, trials) for group in groups]
+
+    @property
+    def _out_of_patience(self) -> bool:
+        return self._tally.trials >= checks.SPREAD_PATIENCE * len(self._tally.points())
 
     @property
     def _has_no_rival(self) -> bool:

@@ -82,6 +82,10 @@ class Allocator(ABC, Generic[C]):
     def remaining(self, found: Assessment) -> float | None:
         """The trials still needed, roughly."""
 
+    def forecast(self, found: Assessment) -> Assessment:
+        """The findings, with whatever else further trials should buy."""
+        return found
+
     def split(self) -> dict[Point, float] | None:
         """Shares of the next period's traffic, or `None` for equal ones."""
         return None

@@ -20,8 +20,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from nearbest._certificates.allowance import LEVEL_FRACTION, Allowance, level_is_exact, needs_level
+from nearbest._certificates.allowance import (
+    LEVEL_FRACTION,
+    NOT_POSITIVE,
+    Allowance,
+    level_is_exact,
+    needs_level,
+)
 from nearbest._certificates.budget import ErrorBudget
+from nearbest._certificates.margin import least_shift
 from nearbest._certificates.protocol import Certificate, Claims
 from nearbest._data.tally import Tally
 from nearbest._evidence.contrasts import Contrasts, Test
@@ -35,8 +42,6 @@ CANDIDATE_FAILED = "A setting that failed has no verdict. Mend it, or leave it o
 CUT_SHORT = "Runs that were cut short leave a verdict open. Raise the cap, or leave it out."
 
 _ROUNDING = 1e-12  # of the means: "more than half the tolerance" is tested this much beyond it
-_RUNGS = np.append(0, 2.0 ** np.arange(-12, 24))  # in standard errors, to bracket a bound
-_STEPS = np.linspace(0, 1, 34)[1:-1]  # two rounds of these find it to 0.1%
 
 
 class Unit(NamedTuple):
@@ -60,21 +65,22 @@ class Candidate:
         self.contrasts, self.index, self.base, self.problem = contrasts, index, base, contrasts.problem
         self.point, each = contrasts.points[index], 1 / (2 * ((self.problem.space.size or 2) - 1))
         self.threshold = budget.threshold("changes", each)
-        self.gain = float(contrasts.mean[index] - contrasts.mean[base])
+        self.gain = contrasts.difference(index, base)
         self.unit, self.obstacle = Unit(), None
         if needs_level(self.problem):
-            level = contrasts.level(base, budget.shares["level"] * each)
-            self.obstacle = Allowance.from_bounds(self.problem, *level, contrasts.streams.size[base]).obstacle
+            level = contrasts.level_beside(base, index, budget.shares["level"] * each)
             self.unit = Unit(self.problem.sign * level[0], *sorted(self.problem.sign * x for x in level[1:]))
+            hopeless = Allowance.from_bounds(self.problem, *level, contrasts.streams.size[base]).hopeless
+            # Equal outcomes pin an estimated level at once, but may be rare events that have yet to come.
+            zero = self.unit.most == 0 and self.problem.noise is not None
+            self.obstacle = NOT_POSITIVE if hopeless or zero else None
         size, rounding = self.problem.tolerance.size, _ROUNDING * abs(float(contrasts.mean[base])) + 1e-300
         self.tolerance = size * abs(self.unit.likely)
         # The shifts that show a side to be within the tolerance, and to be reversed by half of it.
-        half = size / 2 * min(self.unit.most, 1e6 * abs(self.unit.likely))
-        self._shifts = np.array([size * max(self.unit.least, 0), -half - rounding])
-        self._bounded = np.array([True, self.unit.most <= 1e6 * abs(self.unit.likely)]) & (
-            self.unit.least > 0
-        )
-        self._tests = {side: self._test(side, self._shifts) for side in (1, -1)}
+        self._bounded = np.array([True, self.unit.most < math.inf]) & (self.unit.least > 0)
+        least, most = np.where(self._bounded, self.unit[1:], abs(self.unit.likely))
+        shifts = np.array([size * least, -size / 2 * most - rounding])
+        self._tests = {side: self._test(side, shifts) for side in (1, -1)}
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -126,16 +132,7 @@ class Candidate:
         """The least change in that direction that is ruled out. It never falls short of the verdict."""
         if not self._is_open(side):
             return math.inf
-        error = float(self.contrasts.error[[self.base, self.index]].max())
-        error = error if 0 < error < math.inf else abs(self.gain) + self.tolerance
-        low, high, shifts = side * self.gain, math.inf, side * self.gain + error * _RUNGS
-        for _ in range(3):
-            cleared = self._test(side, shifts).cleared
-            high = float(shifts[cleared].min(initial=high))
-            low = float(shifts[shifts < high].max(initial=low))
-            if not low < high < math.inf:
-                break
-            shifts = low + (high - low) * _STEPS
+        high = least_shift(self.contrasts, *self._pair(side), self.threshold)
         if self.problem.outcome_range:
             high = min(high, self.problem.outcome_range[1] - self.problem.outcome_range[0])
         size = self.problem.tolerance.size
@@ -175,6 +172,10 @@ class Baseline(Certificate):
     def certified(self) -> bool:
         decided = sum(candidate.verdict != "undecided" for candidate in self.candidates)
         return decided + 1 == self.problem.space.size
+
+    @property
+    def refutation(self) -> str | None:
+        return self.contrasts.refutation
 
     @property
     def obstacle(self) -> str | None:

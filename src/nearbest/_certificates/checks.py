@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from nearbest._data.tally import Tally
+from nearbest._evidence.designs import design
 from nearbest._problem.assumptions import Curved
 from nearbest._problem.problem import Problem
 from nearbest._result.assessment import Assessment
@@ -11,6 +12,12 @@ from nearbest._result.assessment import Assessment
 # Limits on `Tally.drift`. Between them the certificate is withheld and trials go on, as chance may clear it.
 DRIFT_SUSPECTED = 3.0
 DRIFT_CERTAIN = 5.0
+SPREAD_PATIENCE = 1000  # equal outcomes for each setting, after which no other value is waited for
+LEAST_GAP = 1e-60  # a gap below this comes from the floor under an estimated variance, and not from the data
+NO_SPREAD = (
+    "Every outcome is the same, so nothing shows how much they can differ. If a setting always gives the "
+    "same outcome, declare Deterministic() (--noise deterministic); for rare successes, Bernoulli or bounds."
+)
 
 
 def drift_warning(problem: Problem, drift: float) -> str | None:
@@ -50,19 +57,35 @@ def likely_slips(problem: Problem) -> list[str]:
     return warnings
 
 
+def has_no_spread(problem: Problem, tally: Tally) -> bool:
+    """Whether the noise is to be estimated from outcomes that are all one and the same value."""
+    if problem.sigma is not None or not (problem.periods or design(problem).of_fresh_trials):
+        return False
+    points = [point for point in tally.in_order_tried() if point not in tally.excluded]
+    glances = (tally.moments(some) for some in (points[:2], points))
+    return len(points) > 1 and all(streams.least.min() == streams.most.max() for streams in glances)
+
+
 def blind_spots(problem: Problem, tally: Tally, found: Assessment) -> list[str]:
     """No estimate of the noise covers an event that has not been seen."""
-    if problem.noise is not None or found.pick is None:
+    if problem.noise is not None or problem.quantile is not None or found.pick is None or found.exact:
         return []
     streams = tally.moments([found.pick, *found.contenders] if problem.shape else tally.points())
-    fewest = int(streams.size[0] if problem.shape else streams.size.min())
-    warnings = []
-    if fewest >= 10 and found.gap < math.inf:
+    sizes = streams.size[:1] if problem.shape else streams.size
+    believed, warnings = sizes[sizes >= 10], []
+    if believed.size and (found.gap < math.inf or any(c.verdict != "undecided" for c in found.changes)):
         warnings.append(
-            f"Events rarer than about 1 in {fewest / 3:,.0f} trials may have been missed. "
+            f"Events rarer than about 1 in {believed.min() / 3:,.0f} trials may have been missed. "
             f"If such events matter, {'lower' if problem.rarest else 'set'} rarest or declare the noise."
         )
-    if (streams.tied & (streams.size >= 20)).any():
+    if has_no_spread(problem, tally):
+        return warnings
+    if streams.size.max() >= 3 and (streams.least >= streams.most).all() and not problem.items:
+        warnings.append(
+            "No setting's outcome has varied. If each always gives the same one, declare Deterministic() "
+            "(--noise deterministic): one trial then settles it."
+        )
+    elif (streams.tied & (streams.size >= 20)).any():
         warnings.append(
             "Nearly all the outcomes of some setting are equal, so its noise is a guess. "
             "For rare successes or failures, declare Bernoulli or bounded noise."

@@ -69,6 +69,16 @@ class Contrasts(ABC):
         return noise_model(problem).exact
 
     @classmethod
+    def is_settled(cls, problem: Problem, tally: Tally) -> bool:
+        """Whether the outcomes leave nothing to chance, so that the answer is exact whatever the noise."""
+        return False
+
+    @classmethod
+    def scope(cls, problem: Problem, tally: Tally) -> str | None:
+        """A sentence on what is compared, where that is not the plain mean."""
+        return None
+
+    @classmethod
     def drift(cls, problem: Problem, tally: Tally) -> float:
         """A z-score for drift of a kind that this design does not cancel.
 
@@ -89,6 +99,10 @@ class Contrasts(ABC):
     def alongside(self, leader: int) -> Iterator[tuple[Array, Array]]:
         """Groups of settings, each with outcomes of the leader from about the time of theirs."""
         return iter(())
+
+    def difference(self, setting: int, other: int) -> float:
+        """An estimate of what `test` compares: the mean of `setting` less that of `other`."""
+        return float(self.mean[setting] - self.mean[other])
 
     def test(
         self, leader: int, rivals: Array, shift: Array | float, threshold: float, peak: float | None = None
@@ -112,7 +126,13 @@ class Contrasts(ABC):
 
     def level(self, setting: int, error: float) -> tuple[float, float, float]:
         """One setting's estimate and bounds, for a relative tolerance to be a share of."""
-        own = self.streams.take([setting])
+        return self._level(self.streams.take([setting]), error)
+
+    def level_beside(self, setting: int, other: int, error: float) -> tuple[float, float, float]:
+        """The same, over the trials in which `setting` is compared with `other`."""
+        return self.level(setting, error)
+
+    def _level(self, own: Moments, error: float) -> tuple[float, float, float]:
         low, high = self.noise.level(own, error)
         return float(own.mean[0]), float(low[0]), float(high[0])
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from nearbest._data.blocks import differences, indexed_blocks
-from nearbest._data.moments import Moments
+from nearbest._data.moments import Moments, Part, Stream
 from nearbest._data.tally import Tally
 from nearbest._evidence.caution import excess, outliers
 from nearbest._evidence.contrasts import REACH, Contrasts, Test
@@ -48,6 +48,19 @@ class Paired(Contrasts):
         """They stretch to hold `mean`, which is measured from the most tried setting's."""
         (low, high), moved = super().bounds(error), self.mean - self.streams.mean
         return within_range(self.problem, low + np.minimum(moved, 0), high + np.maximum(moved, 0))
+
+    def difference(self, setting: int, other: int) -> float:
+        shared = self._from(other)
+        return -float(shared.mean[setting]) if shared.size[setting] else super().difference(setting, other)
+
+    def level_beside(self, setting: int, other: int, error: float) -> tuple[float, float, float]:
+        """The level may have moved since `other` was last run."""
+        if self._from(setting).size[other] in (0, self.streams.size[setting]):
+            return self.level(setting, error)
+        shared = [block[:, members == setting] for members, block in self._groups if other in members]
+        own = Stream()
+        own.merge(Part.of_values(np.concatenate([column.ravel() for column in shared])), [])
+        return self._level(Moments.of([own]), error)
 
     def _from(self, leader: int) -> Moments:
         if leader not in self._differences:
