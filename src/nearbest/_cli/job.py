@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from nearbest._problem.assumptions import Curved
 from nearbest._problem.errors import UsageError
 from nearbest._problem.problem import Problem
 from nearbest._runners.command import Command
@@ -78,7 +79,7 @@ class Job:
             "--limit": bool(problem.limits),
             "--prefer": problem.prices is not None,
             "--items": problem.items is not None,
-            "--shape": problem.shape is not None,
+            "a concave or convex shape": isinstance(problem.shape, Curved),
             "--method": problem.method != "auto",
         }
         if found := [words for words, holds in hindrances.items() if holds]:

@@ -12,7 +12,7 @@ from nearbest._cli.commands import CommandFlags
 from nearbest._cli.groups import grouped
 from nearbest._cli.knobs import KnobFlags
 from nearbest._cli.question import QuestionFlags
-from nearbest._problem.assumptions import Bounded, SubGaussian
+from nearbest._problem.assumptions import Bounded, Deterministic, SubGaussian
 from nearbest._problem.product import make_domain
 from nearbest._runners import metrics
 
@@ -142,7 +142,7 @@ def _conduct(
         top=knob_flags.top,
         items=question.items and items.read(question.items),
         metric=how.metric if question.limits else None,
-        paired=question.method == "auto" if rest.paired is None else rest.paired,
+        paired=_pairing_helps(keywords) if rest.paired is None else rest.paired,
         max_trials=rest.max_trials,
         max_time=MAX_TIME if rest.max_time is None else rest.max_time,
     )
@@ -173,6 +173,11 @@ def _has_amounts(keywords: dict[str, Any]) -> bool:
     amounts = (keywords[name] for name in ("within", "best_outcome", "best_mean", "on_failure"))
     scaled = isinstance(keywords["noise"], SubGaussian | Bounded)
     return scaled or any(isinstance(amount, float) and amount != 0 for amount in amounts)
+
+
+def _pairing_helps(keywords: dict[str, Any]) -> bool:
+    noises = {keywords["noise"], *(limit.noise for limit in keywords["limits"])}
+    return keywords["method"] == "auto" and noises != {Deterministic()}
 
 
 def _implied(metric: str, keywords: dict[str, Any], *, floor: bool) -> dict[str, Any]:
