@@ -32,7 +32,7 @@ from nearbest._problem.spaces import Array, Point
 ALONE = 0.9  # the most of the error that goes to a rival's own scores
 TIE = 2.0  # a tie takes about this many items, times the squared ratio of the range to the tolerance
 LARGEST_ODDS = 6.0
-FADE = 0.3  # a bet's weight falls as this power of its odds, since small bets are the ones that take long
+FADE = 0.6  # a bet's weight falls as this power of its odds, since small bets are the ones that take long
 
 
 class Items(Contrasts):
