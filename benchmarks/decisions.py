@@ -132,7 +132,9 @@ EVERYDAY = {
     "all far over the limit": Job((1, 1.2, 1.5, 2), 0.03, _FIVE | size_limit(5), (20, 15, 10, 10), 0.1),
     "32 threads, flat from 8, no price": Job(_THREADS, 0.03, _FIVE),
     "the fewest threads": Job(_THREADS, 0.03, _FIVE | {"prefer": float}),
-    "the fewest, on a slow climb": Job(tuple(1 + 0.5**n * 8 for n in range(32)), 0.03, _FIVE | {"prefer": float}),
+    "the fewest, on a slow climb": Job(
+        tuple(1 + 0.5**n * 8 for n in range(32)), 0.03, _FIVE | {"prefer": float}
+    ),
 }
 
 
@@ -144,7 +146,9 @@ def tables(runs):
             continue
         scores = np.genfromtxt(DATA / file, delimiter=",", skip_header=1)[:, 1:]
         done = [score_table(scores, seed) for seed in range(runs)]
-        assert all(result.certified and result.guarantee == "exact" and calls.max() == 1 for result, calls in done)
+        assert all(
+            result.certified and result.guarantee == "exact" and calls.max() == 1 for result, calls in done
+        )
         rows = {"nearbest": [(result.best, calls.mean()) for result, calls in done]}
         rows["the full table"] = [(scores.mean(axis=0).argmax(), 1.0)]
         same = np.mean([share for _, share in rows["nearbest"]])
@@ -153,7 +157,9 @@ def tables(runs):
         for method, picks in rows.items():
             wrong = sum(shortfall(scores, pick) > WITHIN for pick, _ in picks)
             shares = [share for _, share in picks]
-            print(f"| {name} | {method} | {np.mean(shares):.1%} | {max(shares):.1%} | {wrong} of {len(picks)} |")
+            print(
+                f"| {name} | {method} | {np.mean(shares):.1%} | {max(shares):.1%} | {wrong} of {len(picks)} |"
+            )
 
 
 def hardest(runs, confidence=0.8):
@@ -167,7 +173,9 @@ def hardest(runs, confidence=0.8):
     for models in (2, 10):
         scores = decisive_items(models=models)
         for name, noise in (("declared", Bounded(0, 1)), ("estimated", None)):
-            results = [score_table(scores, seed, noise=noise, confidence=confidence)[0] for seed in range(runs)]
+            results = [
+                score_table(scores, seed, noise=noise, confidence=confidence)[0] for seed in range(runs)
+            ]
             wrong = sum(r.certified and shortfall(scores, r.best) > WITHIN for r in results)
             trials = np.mean([r.trials for r in results])
             print(f"| 9 decisive items of 400, {models} models | {name} | {trials:.0f} | {wrong} of {runs} |")
@@ -182,7 +190,10 @@ def everyday(runs):
             ends = ", ".join(sorted({f"{r.reason} {r.best if r.certified else ''}".strip() for r in results}))
             trials, passes = np.mean([r.trials for r in results]), np.mean(spent) / sum(job.times)
             wrong = sum(map(job.is_wrong, results))
-            print(f"| {name} | {paired} | {trials:.0f} | {passes:.1f} | {ends} | {wrong} of {runs} |", flush=True)
+            print(
+                f"| {name} | {paired} | {trials:.0f} | {passes:.1f} | {ends} | {wrong} of {runs} |",
+                flush=True,
+            )
 
 
 SECTIONS = {"tables": (tables, 100), "hardest": (hardest, 200), "everyday": (everyday, 10)}

@@ -5,7 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from nearbest._allocation.pairwise import GROWTH, PairwiseAllocator, merged, needs, remaining, second_look, spend
+from nearbest._allocation.pairwise import (
+    GROWTH,
+    PairwiseAllocator,
+    merged,
+    needs,
+    remaining,
+    second_look,
+    spend,
+)
 from nearbest._allocation.protocol import Order
 from nearbest._certificates.limits import Limited
 from nearbest._certificates.protocol import Claims

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from nearbest._allocation.baseline import BaselineAllocator
 from nearbest._allocation.concave import ConcaveAllocator
+from nearbest._allocation.limits import LimitedAllocator
 from nearbest._allocation.noiseless import NoiselessConcaveAllocator, NoiselessUnimodalAllocator
 from nearbest._allocation.pairwise import UnorderedAllocator
 from nearbest._allocation.protocol import Allocator
@@ -13,7 +14,9 @@ from nearbest._allocation.traffic import BaselineInPeriods, BestInPeriods
 from nearbest._allocation.unimodal import UnimodalAllocator
 from nearbest._certificates.baseline import Baseline
 from nearbest._certificates.concave import Concave
+from nearbest._certificates.limits import Limited
 from nearbest._certificates.noiseless_concave import NoiselessConcave
+from nearbest._certificates.prices import Priced
 from nearbest._certificates.protocol import Certificate
 from nearbest._certificates.top import Top
 from nearbest._certificates.unimodal import Unimodal
@@ -42,6 +45,8 @@ QUESTIONS = [
     Question(lambda problem: isinstance(problem.shape, Curved), Concave, ConcaveAllocator),
     Question(lambda problem: problem.shape is not None, Unimodal, UnimodalAllocator),
     Question(lambda problem: problem.top is not None, Top, TopAllocator),
+    Question(lambda problem: problem.prices is not None, Priced, LimitedAllocator),
+    Question(lambda problem: bool(problem.limits), Limited, LimitedAllocator),
     Question(lambda problem: True, Unordered, UnorderedAllocator),
 ]
 

@@ -45,7 +45,7 @@ class Feasibility:
             self._apply(limit, points, errors)
         self.likely &= ~self.out
         # Roughly, the further trials that would settle each.
-        self.needs = np.where(self.likely, self._to_meet, self._to_miss) * ~(self.meets | self.out)
+        self.needs = np.where(self.meets | self.out, 0, np.where(self.likely, self._to_meet, self._to_miss))
 
     def _apply(self, limit: Limit, points: list[Point], errors: tuple[float, float] | None) -> None:
         # The metrics of a run that was cut short say nothing of a whole one.
@@ -94,12 +94,20 @@ class Feasibility:
         found = []
         for name, metric in self._metrics.items():
             own, streams = metric.contrasts.problem, metric.streams
-            if not (own.items or own.noise == Deterministic()) and metric.contrasts.tally.drift() > DRIFT_SUSPECTED:
+            if (
+                not (own.items or own.noise == Deterministic())
+                and metric.contrasts.tally.drift() > DRIFT_SUSPECTED
+            ):
                 found.append(
                     f"The level of {name!r} moves over time, so its limit is judged only as things stood "
                     "during each setting's trials."
                 )
-            if metric.estimated and not own.items and (streams.most == streams.least).all() and streams.size.max() >= 10:
+            if (
+                metric.estimated
+                and not own.items
+                and (streams.most == streams.least).all()
+                and streams.size.max() >= 10
+            ):
                 found.append(
                     f"{name!r} never varied within a setting. If it cannot, declare its limit's noise "
                     "deterministic, and one trial settles it."

@@ -110,7 +110,9 @@ class Limited(Unordered):
         found = replace(found, warnings=[*found.warnings, *feasibility.warnings])
         if feasibility.out[self.leader]:
             left = [] if self.infeasible else self._untried_points()
-            return Assessment(table=found.table, contenders=left, infeasible=self.infeasible, warnings=found.warnings)
+            return Assessment(
+                table=found.table, contenders=left, infeasible=self.infeasible, warnings=found.warnings
+            )
         return found if feasibility.meets[self.leader] else replace(found, gap=math.inf)
 
     def _lead(self) -> Lead | None:

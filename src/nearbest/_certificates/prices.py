@@ -16,8 +16,8 @@ With limits, "the best" in the second promise is the best setting that meets the
 those with room to spare. A witness must be shown to meet them, and a setting shown to lack the room needs no
 witness. The share for such misses is split between c and the best.
 
-After r exclusions, c is one of r + 1 settings: it depends on how many of those were of better settings and how
-many of cheaper ones. So the claims on c are divided by r + 1 besides.
+After r exclusions, c is one of r + 1 settings: it depends on how many of those were of better settings and
+how many of cheaper ones. So the claims on c are divided by r + 1 besides.
 """
 
 from dataclasses import replace
@@ -123,7 +123,9 @@ class Priced(Limited):
         serves = mean[self.leader] - mean[self.cheaper].max() >= self.line
         witness = self._witness(self.leader if serves else self.best)
         test, margin = witness.above(self.cheaper), max(self.line - witness.half, witness.half / 4)
-        own = Claims(self.contrasts, witness.leader, self.cheaper, test, witness.threshold, margin, witness.wager())
+        own = Claims(
+            self.contrasts, witness.leader, self.cheaper, test, witness.threshold, margin, witness.wager()
+        )
         return [*super().claims(), own]
 
     def _witness(self, leader: int) -> Witness:

@@ -11,6 +11,7 @@ Estimated noise keeps its guards, with three changes that suit the metrics that 
 
 import math
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -52,9 +53,9 @@ class Metric:
         own = replace(problem, direction="maximize", tolerance=tolerance, tuning=tolerance, noise=noise)
         own = replace(own, quantile=None, best_mean=None, best_outcome=None)
         self.contrasts = design(own)(own, outcomes, points, 1.0, 1)
-        self.mean = self.contrasts.mean
+        self.mean, self.bounds = self.contrasts.mean, cache(self._bounds)
 
-    def bounds(self, error: float) -> tuple[Array, Array]:
+    def _bounds(self, error: float) -> tuple[Array, Array]:
         """Each one ever fails with probability at most `error`."""
         (low, high), streams = self.contrasts.bounds(error), self.streams
         if not self.estimated:
