@@ -3,12 +3,12 @@
 set -eu
 . "$(dirname "$0")/scratch.sh"
 
-# Stands in for your site: splits 30,000 visitors by the shares, and reports the day. Weekends convert better.
+# Stands in for your site: splits 8,000 visitors by the shares, and reports the day. Weekends convert better.
 serve() {
     awk -F, -v day="$1" 'BEGIN { srand(day); rate["control"] = 0.05; rate["short"] = 0.06; rate["bold"] = 0.04 }
         NR > 1 { name[NR] = $1; edge[NR] = sum += $2 }
         END {
-            for (i = 0; i < 30000; i++) {
+            for (i = 0; i < 8000; i++) {
                 draw = rand() * sum
                 for (row = 2; draw > edge[row]; row++) continue
                 visitors[row]++

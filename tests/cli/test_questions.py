@@ -47,7 +47,7 @@ def test_time_and_memory_cannot_be_below_zero(flags, floor):
 
 def test_a_cap_cuts_a_hopeless_setting_short_after_resume_too():
     slow = "test -e slow && sleep 600; sleep 0.2"
-    nearbest(f"run true '{slow}' --warmup 0 --cap 4 --max-trials 2 --storage s.db", status=3)
+    nearbest(f"run true '{slow}' --warmup 0 --noise sigma=9s --cap 4 --max-trials 2 --storage s.db", status=3)
     Path("slow").touch()
     nearbest("resume s.db --max-trials 8")
     capped = {(row["setting"], row["capped"]) for row in rows("export s.db")[2:]}
@@ -135,3 +135,12 @@ def test_a_sheet_of_items_and_metrics_goes_out_and_comes_back():
         sheet = "\n".join(",".join(map(str, cells)) for cells in [filled[0], *map(dict.values, filled)])
         nearbest("tell s.db -", sheet, status=0)
     assert answer(nearbest("status s.db --json", status=0))["best"] == {"model": "b"}
+
+
+def test_a_plan_answers_in_days_and_knows_the_question():
+    line = "plan --means 0.05,0.055 --noise bernoulli --within 0.0025 --json"
+    plain = answer(nearbest(f"{line} --traffic 6000", status=0))
+    assert plain["days"] == pytest.approx(plain["typical"] / 6000, abs=1)
+    assert answer(nearbest(f"{line} --baseline 0 --periods", status=0))["typical"] != plain["typical"]
+    assert answer(nearbest(f"{line} --items 100", status=0))["typical"] <= 200
+    assert "top" in nearbest(f"{line} --top 1%", status=2).stderr

@@ -1,14 +1,13 @@
 """`nearbest plan`."""
 
 import re
-from datetime import timedelta
 from typing import Annotated
 
 import typer
 
-from nearbest._cli import flags, output, values
+from nearbest._cli import flags, items, output, values
 from nearbest._cli.groups import grouped
-from nearbest._cli.knobs import KnobFlags
+from nearbest._cli.knobs import KnobFlags, Knobs
 from nearbest._problem.errors import UsageError
 
 Options = Annotated[
@@ -26,6 +25,11 @@ Deviation = Annotated[
 TrialTime = Annotated[
     str | None, flags.flag("--trial-time", "TIME", "How long one trial takes, such as 250ms.")
 ]
+Baseline = Annotated[
+    str | None,
+    flags.flag("--baseline", "SETTING", "Plan to compare with this one. With no knob, 0 is the first."),
+]
+Items = Annotated[str | None, flags.flag("--items", "FILE|N", "A test set, or how many items it has.")]
 Traffic = Annotated[
     int | None,
     typer.Option(
@@ -36,7 +40,7 @@ MaxTrials = Annotated[int | None, flags.flag("--max-trials", "N", "Say what tole
 MaxTime = Annotated[str | None, flags.flag("--max-time", "TIME", "Say what tolerance this much time buys.")]
 
 
-@grouped(hidden=("top",))
+@grouped(hidden=("top", "limits", "prefer"))
 def plan(
     knob_flags: KnobFlags,
     options: Options = None,
@@ -49,7 +53,16 @@ def plan(
     min_step: flags.MinStep = None,
     noise: flags.Noise = None,
     sd: Deviation = None,
+    rarest: flags.Rarest = None,
+    best_outcome: flags.BestOutcome = None,
     best_mean: flags.BestMean = None,
+    quantile: flags.Quantile = None,
+    median: flags.Median = False,
+    baseline: Baseline = None,
+    periods: flags.Periods = False,
+    pool: Items = None,
+    limits: flags.Limits = None,
+    prefer: flags.Prefer = None,
     means: Means = None,
     trial_time: TrialTime = None,
     traffic: Traffic = None,
@@ -64,6 +77,7 @@ def plan(
     \b
     nearbest plan --options 10 --within 0.1 --noise sigma=1
     nearbest plan --means 0.02,0.021,0.03 --noise bernoulli --max-trials 20000
+    nearbest plan --means 0.05,0.055 --noise bernoulli --within 0.0025 --periods --traffic 6000
     """
     from nearbest._front.plan import plan as make_plan
 
@@ -77,20 +91,35 @@ def plan(
         raise UsageError("--options stands in for a knob. Give one or the other.")
     if not (declared or options or guess):
         raise UsageError("Say what there is to choose among: --options 10, or a knob such as --int n=1..64.")
-    if traffic and trial_time:
-        raise UsageError("--traffic and --trial-time both say how fast trials come. Give one.")
     budgeted = max_trials is not None or max_time is not None
+    numbered = range(options or len(guess or ()))
+    knobs = declared or Knobs({"option": numbered}, numbered)
     made = make_plan(
-        declared.space if declared else range(options or len(guess or ())),
+        knobs.space,
         within=None if within is None and budgeted else values.within(within),
         confidence=confidence,
         direction=values.direction(maximize, minimize) if maximize or minimize else None,
         shape=values.shape(shape, lipschitz, min_step),
         noise=values.noise(noise),
         sd=sd,
+        rarest=rarest,
+        best_outcome=values.best_outcome(best_outcome),
         best_mean=best_mean,
+        quantile=values.quantile(quantile, median),
+        baseline=None if baseline is None else knobs.setting("--baseline", baseline),
+        periods=periods,
+        items=None
+        if pool is None
+        else int(pool)
+        if re.fullmatch("[0-9]{1,15}", pool)
+        else len(items.read(pool)),
+        metric="outcome" if limits else None,
+        limits=values.limits(limits),
+        prefer=values.prefer(prefer),
+        top=knob_flags.top,
         means=guess,
-        trial_time=timedelta(days=1).total_seconds() / traffic if traffic else trial_time,
+        trial_time=trial_time,
+        traffic=traffic,
         max_trials=max_trials,
         max_time=max_time,
     )
