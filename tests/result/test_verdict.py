@@ -174,7 +174,7 @@ def test_excluded_settings_are_owned_up_to_in_the_first_line():
     )
     assert str(result).startswith("Pick model=c, the choice of the 1 that did not fail.")
     assert said(result)["Guarantee"].startswith("the very best of the 1 that did not fail")
-    assert said(result)["Failed"].endswith("model=a, model=b")
+    assert said(result)["Failed"].endswith("model=a, b")
 
 
 def test_failures_that_did_not_stop_the_run_are_shown():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from nearbest._result.notation import Notation, figure, padded
 
-_TIMES = 2.0  # from this ratio on, "2.3 times" is read more easily than a percentage
+TIMES = 2.0  # from this ratio on, "2.3 times" is read more easily than a percentage
 _DIRECTIONS = {"seconds": ("faster", "slower"), "bytes": ("smaller", "larger")}
 _LIKE = {"faster": "fast", "slower": "slow", "larger": "large", "higher": "high"}
 
@@ -25,25 +25,21 @@ class Difference(NamedTuple):
 def described(difference: Difference, notation: Notation, other: str = "") -> str:
     """The difference and its interval. With the `other` setting's name: "12% slower than main (...)"."""
     amount, share = difference
-    if notation.unit == "rate" and amount:
-        words = _points(amount[0], notation, amount) + (other and f" against {other}")
-        if share and share[0]:
-            words += f", a {'lift' if share[0] > 0 else 'drop'} of {_percent(share)(abs(share[0]))}"
-        if len(amount) > 1:
-            return words + _interval(amount, lambda value: _points(value, notation, amount))
-        side = 1 if share[0] >= 0 else -1
-        return words + _interval((share[0], *sorted(side * value for value in share[1:])), _percent(share))
+    if notation.unit == "rate":
+        return _of_rates(difference, notation, other)
     if not share:
-        return _sided(amount, _amount(amount, notation), notation, other)
-    down, up = _DIRECTIONS.get(notation.unit or "", ("lower", "higher"))
+        return in_units(amount, notation, other)
+    opposite, word = _directions(notation)
     ratios = [1 + value for value in share]
-    if ratios[0] < 1 and down in _LIKE:
-        ratios, up = [1 / ratio if ratio > 0 else math.inf for ratio in (ratios[0], *ratios[:0:-1])], down
-    if _TIMES <= ratios[0] < math.inf:
-        write = _rounder(ratios)
-        words = f"{write(ratios[0])} times as {_LIKE[up]}" + (other and f" as {other}")
-        return words + _interval(ratios, write)
-    return _sided(share, _percent(share), notation, other)
+    if ratios[0] < 1 and opposite in _LIKE:
+        ratios = [1 / ratio if ratio > 0 else math.inf for ratio in (ratios[0], *ratios[:0:-1])]
+        opposite, word = word, opposite
+    if not TIMES <= ratios[0] < math.inf:
+        return _sided(share, _percent(share), notation, other)
+    write = _rounder(ratios)
+    words = f"{write(ratios[0])} times as {_LIKE[word]}" + (other and f" as {other}")
+    barely = len(ratios) > 1 and ratios[1] >= 1 and write(ratios[1]) == write(1)
+    return words + (f" (shown to be no {opposite})" if barely else _interval(ratios, write))
 
 
 def in_units(amount: tuple[float, ...], notation: Notation, other: str = "") -> str:
@@ -55,22 +51,44 @@ def brief(difference: Difference, notation: Notation) -> str:
     amount, share = difference
     if notation.unit == "rate":
         return _points(amount[0], notation)
-    if share and 1 + share[0] >= _TIMES:
+    if share and 1 + share[0] >= TIMES:
         return f"×{padded(1 + share[0], 2)}"
     size = f"{padded(100 * abs(share[0]), 2)}%" if share else notation.amount(abs(amount[0]), 2)
     return "-+"[amount[0] > 0] * bool(amount[0]) + size
 
 
+def _directions(notation: Notation) -> tuple[str, str]:
+    return _DIRECTIONS.get(notation.unit or "", ("lower", "higher"))
+
+
+def _of_rates(difference: Difference, notation: Notation, other: str) -> str:
+    """In points and as a lift, with the interval of whichever has one."""
+    amount, share = difference
+    lift = share[0] if share else 0.0
+    like = tuple(value * amount[0] / lift for value in share) if lift and len(amount) == 1 else amount
+    words = _points(amount[0], notation, like) + (other and f" against {other}")
+    if lift:
+        words += f", a {'lift' if lift > 0 else 'drop'} of {_percent(share)(abs(lift))}"
+    if len(share) < 2 or len(amount) > 1:
+        return words + _interval(amount, lambda value: _points(value, notation, amount))
+    side = 1 if lift >= 0 else -1
+    return words + _interval((lift, *sorted(side * value for value in share[1:])), _percent(share))
+
+
 def _sided(values: tuple[float, ...], write: Callable[[float], str], notation: Notation, other: str) -> str:
     """Sizes with a word for their direction, which the bounds repeat only if they differ in it."""
-    down, up = _DIRECTIONS.get(notation.unit or "", ("lower", "higher"))
-    side, word = (1, up) if values[0] >= 0 else (-1, down)
+    down, up = _directions(notation)
+    side, word, opposite = (1, up, down) if values[0] >= 0 else (-1, down, up)
     sizes = (side * values[0], *sorted(side * value for value in values[1:]))
     words = f"{write(sizes[0])} {word}" + (other and f" than {other}")
     if not values[0]:
-        words = f"level with {other}" if other else "no change"
-    if min(sizes) >= 0 and values[0]:
+        words = f"tied with {other}" if other else "no change"
+    elif sizes[1:] == (0, math.inf):
+        return f"{words} (shown to be no {opposite})"
+    elif min(sizes) >= 0:
         return words + _interval(sizes, write)
+    elif math.isfinite(sizes[1]) and math.isinf(sizes[2]):
+        return f"{words} (but could be {write(-sizes[1])} {opposite})"
     return words + _interval(values, lambda x: f"{write(abs(x))} {up if x > 0 else down}", above="at most")
 
 

@@ -44,9 +44,13 @@ def anchor(view: View) -> str:
 
 def _margin(view: View) -> str:
     """In the outcome's unit, if the first line had it as a share."""
-    if view.margin is None or not view.margin[1].share or view.notation.unit == "rate":
+    if view.margin is None or view.notation.unit == "rate":
         return ""
-    return in_units(view.margin[1].amount, view.notation, view.rival(view.margin[0]))
+    runner_up, (amount, share) = view.margin
+    if not share or not share[0]:
+        return ""
+    bounded = any(math.isfinite(bound) and bound for bound in amount[1:])
+    return in_units(amount if bounded else amount[:1], view.notation, view.rival(runner_up))
 
 
 def _guarantee(view: View, aim: str) -> str:

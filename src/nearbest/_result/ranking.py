@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from nearbest._problem.product import Product
 from nearbest._problem.spaces import Point
 from nearbest._result.decision import change
 from nearbest._result.differences import brief
@@ -53,12 +52,12 @@ def ranking(view: View, most: int) -> Ranking:
             else change(view, point)
         )
 
-    prices, knob = view.problem.prices or (), view.notation.knob
+    prices = view.problem.prices or ()
     against = "change" if view.baseline is not None else "vs pick" if view.result.certified else "vs leader"
     columns = [
         column("#", lambda point: f"{rank[point]:,}", True),
         Column(
-            "setting" if not knob or isinstance(view.problem.space, Product) else text(knob),
+            view.knob or "setting",
             [view.value(point) for point in points],
         ),
         column(view.outcome, view.estimate),

@@ -1,7 +1,7 @@
 """A result beside the words that it is told in. Text, Markdown, HTML and charts all start from a `View`."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
@@ -12,7 +12,7 @@ from nearbest._problem.limits import Limit
 from nearbest._problem.product import Product
 from nearbest._problem.spaces import Options, Point
 from nearbest._result.assessment import Change, Estimate
-from nearbest._result.differences import Difference
+from nearbest._result.differences import TIMES, Difference
 from nearbest._result.findings import Findings
 from nearbest._result.names import LISTED, listing, runs, shortened
 from nearbest._result.notation import Notation, counted, figure, rounded, text
@@ -78,20 +78,32 @@ class View:
     @property
     def subject(self) -> str:
         """What a figure is of, with a space after it, unless its unit says enough."""
-        named = self.notation.outcome and self.notation.outcome != "time"
-        words = [self.statistic] * bool(self.problem.quantile) + [text(self.notation.outcome)] * bool(named)
-        return "".join(f"{word} " for word in words)
+        words = [self.problem.quantile and self.statistic, self._measured != "time" and self._measured]
+        return "".join(f"{word} " for word in words if word)
 
     @property
     def outcome(self) -> str:
         """What a column or an axis of figures is of."""
         if self.notation.unit == "rate":
-            return text(self.notation.outcome or "rate")
-        name = self.notation.outcome or ("time" if self.notation.unit == "seconds" else None)
-        return self.statistic if name is None else f"{self.statistic} {text(name)}"
+            return self._measured or "rate"
+        return f"{self.statistic} {self._measured}".rstrip()
+
+    @property
+    def _measured(self) -> str:
+        """The outcome's name. Where it only says how a command's output was read, it is no word for prose."""
+        name = self.notation.outcome
+        if not name or name == "stdout" or name.startswith("regex:"):
+            return "time" if self.notation.unit == "seconds" else ""
+        return text(name)
 
     def trials(self, count: int, more: bool = False) -> str:
         return counted(count, "more " * more + self.noun)
+
+    @property
+    def knob(self) -> str:
+        """The name of the one knob, unless each setting names its own."""
+        own = self.notation.knob is None or isinstance(self.problem.space.label(0), Mapping)
+        return "" if own else text(self.notation.knob)
 
     def value(self, point: Point) -> str:
         """A setting without the name of its one knob."""
@@ -112,14 +124,15 @@ class View:
             return self.mark(shortened([self.name(self.anchor), self.name(point)], LISTED // 2)[1])
         ours, theirs = (rounded(space.label(each), space) for each in (self.anchor, point))
         apart = {name: value for name, value in theirs.items() if text(value) != text(ours[name])}
-        return "the same with " * (0 < len(apart) < len(ours)) + self.mark(text(apart or theirs))
+        near = 0 < len(apart) < min(len(ours), 3)
+        return f"its neighbour at {self.mark(text(apart))}" if near else self.quoted(point)
 
     def listed(self, points: Collection[Point], room: int = LISTED) -> str:
         """Settings on one line. Neighbours along a numeric knob are folded into a range."""
         if not self.numeric:
             shown = list(points)[:_MOST_LISTED]
-            names = shortened([self.name(point) for point in shown], LISTED // 2 - 3)
-            return listing(((self.bracketed(name), 1) for name in names), len(points), room)
+            names = shortened([self.value(point) for point in shown], LISTED // 2 - 3)
+            return self.along(listing(((self.bracketed(name), 1) for name in names), len(points), room))
         items = (
             (" to ".join(map(self.value, dict.fromkeys([run[0], run[-1]]))), len(run))
             for run in runs(sorted(map(int, points)))
@@ -127,7 +140,7 @@ class View:
         return self.along(listing(items, len(points), room))
 
     def along(self, values: str) -> str:
-        return values if self.notation.knob is None else f"{text(self.notation.knob)}={values}"
+        return f"{self.knob}={values}" if self.knob else values
 
     def bracketed(self, name: str) -> str:
         """A name within a list, set apart if it has several words."""
@@ -261,10 +274,10 @@ class View:
         amount = (sign * lead.difference, *sorted([sign * lead.low, sign * lead.high]))
         ends = [_share(each, at - each) for each in amount[1:] for at in levels]
         share = (_share(amount[0], level - amount[0]), min(ends), max(ends))
-        usable = self._telling(share[0], level) and all(0 < at < math.inf for at in levels)
-        if usable or (self._telling(share[0], level) and all(map(math.isinf, amount[1:]))):
-            return lead.runner_up, Difference(amount, share if usable else (share[0], -math.inf, math.inf))
-        return lead.runner_up, Difference(amount, ())
+        # A level that may be anything down to nothing blurs a percentage, though not "at least twice".
+        known = all(0 < at < math.inf for at in levels) or all(map(math.isinf, amount[1:]))
+        usable = known or (levels[0] >= 0 and not 1 / TIMES < 1 + share[0] < TIMES)
+        return lead.runner_up, Difference(amount, share if usable and self._telling(share[0], level) else ())
 
     def against(self, point: Point, other: Point) -> Difference:
         """One tried setting's estimate against another's, with no bounds."""
@@ -294,6 +307,6 @@ class View:
 
 def _share(amount: float, base: float) -> float:
     """`amount` as a fraction of `base`. It grows without bound as the base falls to nothing."""
-    if math.isinf(amount):
+    if math.isinf(amount) or not amount:
         return amount
     return amount / base if base > 0 else math.inf
