@@ -111,6 +111,10 @@ def test_a_study_file_takes_only_its_own_command():
     assert answer(nearbest(f"run 'echo {{n}}' {flags} --max-trials 6 --timeout 1m"))["trials"] == 6
 
 
+def test_single_timings_are_warned_of():
+    assert "timed twice" in nearbest("run true : --noise deterministic").stderr
+
+
 def test_timing_commands_at_once_is_warned_of():
     assert "compete" in nearbest("run true : --jobs 2 --max-trials 4").stderr
     assert "compete" not in nearbest(f"run 'echo 1' 'echo 2' {PRINTED} --jobs 2 --max-trials 4").stderr

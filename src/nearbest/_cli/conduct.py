@@ -11,6 +11,7 @@ import typer
 
 from nearbest._cli import output, signals
 from nearbest._cli.job import Job
+from nearbest._problem.assumptions import Deterministic
 from nearbest._problem.budget import Budget
 from nearbest._problem.errors import NearbestError
 from nearbest._problem.outcomes import Censored
@@ -113,7 +114,9 @@ def _warn_of_unfair_timing(session: Session, *, at_once: bool) -> None:
             "Commands that run at once compete for processors, memory and disks. "
             "The result holds for that load, and may not for a command that runs alone."
         )
-    if not (session.problem.paired or session.problem.items):
+    if session.problem.items or session.problem.noise == Deterministic():
+        output.warn("Nothing here is timed twice, so the verdict speaks of these runs. Others may differ.")
+    elif not session.problem.paired:
         output.warn("These timings do not run in blocks, so a drift in the machine's speed can mislead them.")
 
 

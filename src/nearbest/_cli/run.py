@@ -13,6 +13,7 @@ from nearbest._cli.groups import grouped
 from nearbest._cli.knobs import KnobFlags
 from nearbest._cli.question import QuestionFlags
 from nearbest._problem.assumptions import Bounded, Deterministic, SubGaussian
+from nearbest._problem.errors import UsageError
 from nearbest._problem.product import make_domain
 from nearbest._runners import metrics
 
@@ -121,6 +122,8 @@ def _conduct(
     if measured and question.within is None:
         question = replace(question, within=MEASURED_WITHIN)
     keywords = question.keywords(knobs, units[how.metric], units, "minimize" if measured else None)
+    if comparing and not knobs and len(texts) == 1:
+        raise UsageError("compare needs a baseline and another command, as in: nearbest compare ./old ./new")
     if comparing and question.baseline is None:
         keywords["baseline"] = make_domain(space, ordered=False, drawn=False).label(0)
     if rest.storage and files.holds_something(rest.storage):
