@@ -15,6 +15,7 @@ of its own. A change from half the tolerance to the whole of it allows two verdi
 """
 
 import math
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -42,6 +43,14 @@ CANDIDATE_FAILED = "A setting that failed has no verdict. Mend it, or leave it o
 CUT_SHORT = "Runs that were cut short leave a verdict open. Raise the cap, or leave it out."
 
 _ROUNDING = 1e-12  # of the means: "more than half the tolerance" is tested this much beyond it
+
+
+def for_one_candidate(problem: Problem) -> Problem:
+    """The problem at one candidate's share of δ, which sets the guards on estimated noise.
+
+    Any candidate may hide a rare event that makes a verdict wrong, so the guards grow with their number.
+    """
+    return replace(problem, confidence=1 - problem.delta / ((problem.space.size or 2) - 1))
 
 
 class Unit(NamedTuple):
@@ -141,8 +150,8 @@ class Candidate:
 
 
 class Baseline(Certificate):
-    def __init__(self, contrasts: Contrasts) -> None:
-        self.problem, self.tally, self.contrasts = contrasts.problem, contrasts.tally, contrasts
+    def __init__(self, problem: Problem, contrasts: Contrasts) -> None:
+        self.problem, self.tally, self.contrasts = problem, contrasts.tally, contrasts
         fractions = {"level": LEVEL_FRACTION * needs_level(self.problem), "changes": 1}
         self.budget = ErrorBudget.divide(self.problem, fractions)
         points = contrasts.points
@@ -157,7 +166,9 @@ class Baseline(Certificate):
     @classmethod
     def of(cls, problem: Problem, tally: Tally) -> Self | None:
         points = [point for point in tally.points() if point not in tally.excluded]
-        return cls(design(problem)(problem, tally, points, weight=1.0, crowd=1)) if points else None
+        if not points:
+            return None
+        return cls(problem, design(problem)(for_one_candidate(problem), tally, points, weight=1.0, crowd=1))
 
     @classmethod
     def is_exact(cls, problem: Problem) -> bool:

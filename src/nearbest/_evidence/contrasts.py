@@ -20,6 +20,7 @@ from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
 
 REACH = 1.6  # a close rival is expected this many tolerances from where it would be too good; by simulation
+REACH_OF_NO_CHANGE = 1.0  # the same against a baseline, where the commonest case is no change at all
 _CHUNK = 4096  # rivals tested at once, which bounds the memory
 
 
@@ -61,6 +62,7 @@ class Contrasts(ABC):
         self.problem, self.tally, self.points, self.weight, self.crowd = problem, tally, points, weight, crowd
         self.streams = tally.moments(points)
         self.scale = tolerance_scale(problem, self.streams)
+        self.reach = REACH if problem.baseline is None else REACH_OF_NO_CHANGE
         self.noise = noise_model(problem)
         self.caution = self.noise.caution(crowd)
 

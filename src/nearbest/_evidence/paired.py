@@ -13,7 +13,7 @@ from nearbest._data.blocks import differences, indexed_blocks
 from nearbest._data.moments import Moments, Part, Stream
 from nearbest._data.tally import Tally
 from nearbest._evidence.caution import excess, outliers
-from nearbest._evidence.contrasts import REACH, Contrasts, Test
+from nearbest._evidence.contrasts import Contrasts, Test
 from nearbest._evidence.noise.model import Sizing, within_range
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
@@ -26,7 +26,7 @@ class Paired(Contrasts):
         self, problem: Problem, tally: Tally, points: list[Point], weight: float, crowd: int
     ) -> None:
         super().__init__(problem, tally, points, weight, crowd)
-        self._sizing = Sizing(REACH, self.scale, crowd)
+        self._sizing = Sizing(self.reach, self.scale, crowd)
         self._groups = indexed_blocks(tally, points)
         self._differences: dict[int, Moments] = {}
         # Raw means are not comparable under drift, so all are measured from the most tried setting.

@@ -23,7 +23,7 @@ import numpy as np
 from nearbest._data.periods import Traffic
 from nearbest._data.tally import Tally
 from nearbest._evidence.caution import excess
-from nearbest._evidence.contrasts import REACH, Contrasts, Test
+from nearbest._evidence.contrasts import Contrasts, Test
 from nearbest._evidence.noise.model import within_range
 from nearbest._evidence.weighted import Term, weighing
 from nearbest._problem.problem import Problem
@@ -84,7 +84,8 @@ class Periods(Contrasts):
 
     def _test(self, leader: int, rivals: Array, shift: Array, threshold: float, peak: float | None) -> Test:
         terms = [self._term(np.full(len(rivals), leader), 1), self._term(rivals, -1)]
-        streams, evidence = self._weighing.combine(terms[0].traffic.weights(terms[1].traffic), terms, REACH)
+        weights = terms[0].traffic.weights(terms[1].traffic)
+        streams, evidence = self._weighing.combine(weights, terms, self.reach)
         distance = streams.mean + shift
         lacking = threshold - math.log(self.weight) - evidence.against(streams, distance[:, None], 1)[:, 0]
         fewest = np.zeros(len(rivals)) if self._weighing.exact else evidence.fewest(streams)

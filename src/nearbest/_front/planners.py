@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from nearbest._allocation.traffic import visitors
+from nearbest._certificates.baseline import for_one_candidate
 from nearbest._problem.assumptions import Deterministic, SubGaussian
 from nearbest._problem.errors import UsageError
 from nearbest._problem.problem import Problem
@@ -120,14 +121,15 @@ class BaselinePlanner(SearchPlanner):
         if not distances.all():
             return Forecast(math.inf, math.inf)
         # "Same" takes two claims, which is dearest where both are equally far off.
-        nats = math.log(2 * len(changes) / problem.delta) + 1 + 1.5 * np.exp(-8 * changes / distances)
-        dearer = np.sqrt(nats / (0.65 - math.log(problem.delta)))
-        floor, trials = self._pairs(level, distances)[0], self._pairs(level, distances / dearer)[1]
+        strict = for_one_candidate(self._plain)
+        dearer = np.sqrt(1 + (1 + np.exp(-8 * changes / distances)) / -math.log(strict.delta))
+        floor = self._pairs(self._plain, level, distances)[0]
+        trials = self._pairs(strict, level, distances / dearer)[1]
         return Forecast(*(centre + each.sum() for centre, each in map(visitors, (floor / 4, trials / 4))))
 
-    def _pairs(self, level: float, distances: Array) -> Array:
+    def _pairs(self, problem: Problem, level: float, distances: Array) -> Array:
         """The floor and the trials of a pair at each distance, rounded so that few are worked out."""
-        pair = replace(self._plain, space=make_domain(range(2), ordered=False, drawn=False))
+        pair = replace(problem, space=make_domain(range(2), ordered=False, drawn=False))
         equal = Scenario(np.arange(2), np.full(2, level), "")
         logs, which = np.unique(np.log(distances).round(2), return_inverse=True)
         return np.array([forecast(pair, equal, math.exp(log), self._sd) for log in logs])[which].T
