@@ -10,6 +10,7 @@ import math
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from itertools import groupby
 from typing import Any, TypeAlias
 
@@ -40,8 +41,8 @@ class Single:
         return None
 
     def places_of(self, point: Point) -> Iterable[int]:
-        """Where the point's requests start."""
-        return [self.start] if point == self._point else []
+        """Where the requests for one of its points start."""
+        return [self.start]
 
     def uncounted(self) -> dict[Point, int]:
         return {self._point: self.stop - self.counted}
@@ -96,7 +97,12 @@ class Blocks:
         return self._seeds[block : block + count].tolist()
 
     def places_of(self, point: Point) -> Iterable[int]:
-        return [place for place in range(self.counted, self.stop, self.step) if self.point(place) == point]
+        requests = np.flatnonzero(np.frombuffer(self._order, np.intc) == self._columns[point])
+        return list((self.start + requests * self.step).tolist())
+
+    @cached_property
+    def _columns(self) -> dict[Point, int]:
+        return {point: column for column, point in enumerate(self._points)}
 
     def uncounted(self) -> dict[Point, int]:
         return dict.fromkeys(self._points, (self.stop - self.counted) // len(self._points))

@@ -5,7 +5,7 @@ trials are still running. Only the unbroken run of answers from the first reques
 """
 
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -50,6 +50,9 @@ class Ledger:
         self._batches: list[Batch] = []  # those not yet counted in full, with their first ids and places
         self._firsts: list[int] = []
         self._starts: list[int] = []
+        self._holding: defaultdict[Point, list[Batch]] = defaultdict(
+            list
+        )  # made at a round's first exclusion
 
     @property
     def owed(self) -> int:
@@ -67,6 +70,7 @@ class Ledger:
 
     def enter(self, facts: Mapping[str, Any]) -> None:
         """Record the requests of an `ask` event."""
+        self._holding.clear()
         for batch in batches_of(facts, self.requests + 1, self.asked, self.taken):
             self._batches.append(batch)
             self._firsts.append(batch.first)
@@ -119,7 +123,7 @@ class Ledger:
         pending: Counter[Point] = Counter()
         for batch in self._batches:
             pending.update(batch.uncounted())
-        for point in self._sink.tally.excluded:
+        for point in self._sink.tally.excluded.intersection(pending):
             del pending[point]
         return pending
 
@@ -156,7 +160,11 @@ class Ledger:
         """Drop the point's unanswered trials."""
         self._sink.tally.excluded.add(point)
         self._waiting = True
-        for batch in self._batches:
+        if not self._holding:
+            for batch in self._batches:
+                for held in batch.uncounted():
+                    self._holding[held].append(batch)
+        for batch in self._holding[point]:
             for place in batch.places_of(point):
                 for gap in self._gaps.between(place, place + batch.step):
                     self._gaps.take(*gap)
