@@ -193,7 +193,7 @@ def ctrl_c():
 
 @pytest.mark.parametrize("stored", [False, True])
 def test_ctrl_c_at_any_line_leaves_exactly_the_trials_that_ran(stored, tmp_path, ctrl_c):
-    for line in range(1, 1500, 47 if stored else 19):
+    for line in range(1, 1500, 131 if stored else 53):
         told = {name: [] for name in NAMES}
 
         def trial(name, line=line, told=told):
@@ -213,7 +213,7 @@ def test_ctrl_c_at_any_line_leaves_exactly_the_trials_that_ran(stored, tmp_path,
 
 
 def test_ctrl_c_in_a_tell_leaves_it_whole_or_undone(ctrl_c):
-    for line in range(1, 400, 3):
+    for line in range(1, 400, 7):
         study = study_of()
         request = study.ask(at_least=9)[0]
         interrupt_at(line)

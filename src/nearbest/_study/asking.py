@@ -8,7 +8,7 @@ from nearbest._study.ledger import Span
 from nearbest._study.requests import Request
 from nearbest._study.session import Session
 
-MOST_AT_ONCE = 10**6  # trials with a seed or an item each in one call of `ask`: some seconds
+MOST_AT_ONCE = 250_000  # trials with a seed or an item each in one call of `ask`: about ten seconds
 MOST_COUNTED = 10**12  # unpaired trials asked for or added at once; more is a slip, and a file never forgets
 
 

@@ -5,9 +5,9 @@ from nearbest._problem.questions.scope import Scope
 
 SCOPE = Scope(
     "quantile",
-    ("a concave or convex shape", "declared noise", "periods", "items", "limits", "prefer", "top"),
+    ("a concave or convex shape", "declared noise", "periods", "items", "top"),
     "A quantile needs no noise declared. It works on a list with no shape or a unimodal one, paired or not, "
-    "and against a baseline.",
+    "and with a baseline, limits or prefer.",
 )
 
 
