@@ -165,7 +165,7 @@ def test_gaps_behave_as_a_set():
 @pytest.mark.parametrize("paired", [False, True])
 def test_at_least_is_not_overshot_once_rounds_have_grown(paired):
     study, stream = study_of(within=0.001, paired=paired), np.random.default_rng(0)
-    for least in (2000, 61, 1, 500) if paired else (10**6, 6000, 7, 6000):
+    for least in (900, 61, 1, 200) if paired else (10**6, 6000, 7, 6000):
         requests = study.ask(at_least=least)
         asked = sum(request.count for request in requests)
         assert 0 <= asked - least <= 2 * paired

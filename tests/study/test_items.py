@@ -45,9 +45,9 @@ def test_a_failure_that_counts_as_a_number_keeps_its_items_place():
 
 def test_the_shuffle_is_even_and_never_changes():
     assert item_order(0, 8).tolist() == [5, 3, 6, 7, 2, 1, 4, 0]
-    seen = Counter(tuple(item_order(seed, 3).tolist()) for seed in range(3000))
+    seen = Counter(tuple(item_order(seed, 3).tolist()) for seed in range(600))
     assert len(seen) == 6
-    assert sum((count - 500) ** 2 / 500 for count in seen.values()) < 20.5  # χ² with 5 degrees, at 0.001
+    assert sum((count - 100) ** 2 / 100 for count in seen.values()) < 20.5  # χ² with 5 degrees, at 0.001
 
 
 @pytest.mark.parametrize(

@@ -213,7 +213,7 @@ def test_ctrl_c_at_any_line_leaves_exactly_the_trials_that_ran(stored, tmp_path,
 
 
 def test_ctrl_c_in_a_tell_leaves_it_whole_or_undone(ctrl_c):
-    for line in range(1, 400, 7):
+    for line in range(1, 400, 5):
         study = study_of()
         request = study.ask(at_least=9)[0]
         interrupt_at(line)

@@ -15,14 +15,6 @@ ENDINGS = tuple(
     if hasattr(signal, name)
 )
 _PATIENCE = 1.0  # seconds; a signal that is repeated after this long gets through
-_entered: list["Hold"] = []  # in the main thread, the innermost last
-
-
-def release_all() -> None:
-    """Act on every signal held back. Call this only where nothing is half written."""
-    if threading.current_thread() is threading.main_thread():
-        for hold in _entered[::-1]:
-            hold.release()
 
 
 class Hold:
@@ -41,20 +33,15 @@ class Hold:
 
     def __enter__(self) -> Self:
         if threading.current_thread() is threading.main_thread():  # no other thread is ever interrupted
-            held = {n for hold in _entered if hold._holds() for n in hold._handlers}
-            _entered.append(self)
             for number in self._numbers:
-                if number in held:  # changing a handler is slow, and a run comes here for every trial
-                    continue
-                if callable(handler := signal.getsignal(number)):
+                outer = _owner(handler := signal.getsignal(number))
+                if callable(handler) and not (outer and outer._holds()):  # changing a handler is slow
                     self._handlers[number] = handler
                     signal.signal(number, self._receive)
         return self
 
     def __exit__(self, *error: object) -> None:
         self._lifted = False
-        if self in _entered:
-            _entered.remove(self)
         for number, handler in reversed(self._handlers.items()):
             if signal.getsignal(number) == self._receive:
                 signal.signal(number, handler)
@@ -86,3 +73,18 @@ class Hold:
             self.forced = True
             self._handlers[number](number, frame)
             self.forced = False
+
+
+def release_all() -> None:
+    """Act on every signal held back. Call this only where nothing is half written."""
+    if threading.current_thread() is threading.main_thread():
+        for number in ENDINGS:
+            handler = signal.getsignal(number)
+            while hold := _owner(handler):
+                hold.release()
+                handler = hold._handlers[number]
+
+
+def _owner(handler: object) -> Hold | None:
+    owner = getattr(handler, "__self__", None)
+    return owner if isinstance(owner, Hold) else None

@@ -1,6 +1,7 @@
 """Named metrics, and limits on their means."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from nearbest._problem.errors import UsageError, UsageTypeError
 from nearbest._problem.limits import Limit, metric_name
@@ -18,8 +19,9 @@ def read_metric(metric: object) -> str | None:
 
 
 def read(given: object, metric: str | None) -> tuple[Limit, ...]:
-    several = isinstance(given, Iterable) and not isinstance(given, str)
-    limits = tuple(given) if several else () if given is None else (given,)  # type: ignore[arg-type,var-annotated]
+    if given is None:
+        return ()
+    limits: tuple[Any, ...] = tuple(given) if isinstance(given, Iterable) else (given,)
     if not all(isinstance(limit, Limit) for limit in limits):
         raise UsageTypeError(f"limits must be a list such as [Limit('size', at_most=5)], not {given!r:.60}.")
     if limits and metric is None:
