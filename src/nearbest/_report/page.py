@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 
 MOST_ROWS = 10_000  # in the table of settings, so that the page stays small enough to send
 _OPEN_ROWS = 10  # of those, shown at once
-_FOR_THE_SENDER = re.compile(r"(?<![\w-])--[a-z]|\bnearbest [a-z]|\b[a-z]+_[a-z]+=|\b[A-Z][a-z]+\(")
+_FOR_THE_SENDER = re.compile(
+    r"(?<![\w-])--[a-z]|\bnearbest [a-z]|\b[a-z]+_[a-z]+=|\b[A-Z][a-z]+\(|\b[Dd]eclare\b"
+)
 
 
 def page(story: "Story") -> str:

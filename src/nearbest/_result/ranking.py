@@ -1,5 +1,6 @@
 """The table of settings from the best to the worst, as cells of text."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from nearbest._result.notation import counted, figure, text
 from nearbest._result.view import Standing, View
 
 _MOST_METRICS = 4  # columns of other metrics
+_UNSETTLED = (Standing.IN, Standing.OPEN)
 NAME = 1  # the column of names
 
 
@@ -71,8 +73,16 @@ def ranking(view: View, most: int) -> Ranking:
     return Ranking(
         points,
         [*columns[: NAME + 1], *(column for column in columns[NAME + 1 :] if any(column.cells))],
-        notes + _fitted(view),
+        notes + _lucky(view, points) + _fitted(view),
     )
+
+
+def _lucky(view: View, points: list[Point]) -> list[str]:
+    """Why a row that is not the first may have the better figure."""
+    rows, sign = [view.estimates[point] for point in points if point in view.estimates], view.problem.sign
+    ahead = (row for row in rows if sign * row.mean > sign * rows[0].mean)
+    lucky = any(math.isinf(row.high - row.low) and view.standings[row.point] in _UNSETTLED for row in ahead)
+    return [f"A figure with no interval rests on few {view.noun}s, and may be luck."] * lucky
 
 
 def _fitted(view: View) -> list[str]:

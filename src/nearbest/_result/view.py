@@ -78,7 +78,8 @@ class View:
     @property
     def subject(self) -> str:
         """What a figure is of, with a space after it, unless its unit says enough."""
-        words = [self.problem.quantile and self.statistic, self._measured != "time" and self._measured]
+        plain = (self._measured, self.notation.unit) == ("time", "seconds")
+        words = [self.problem.quantile and self.statistic, not plain and self._measured]
         return "".join(f"{word} " for word in words if word)
 
     @property
