@@ -105,7 +105,8 @@ def _excess(scene: Scene, course: Course) -> tuple[Array, bool]:
     """
     _, which, counts = np.unique(course.settings, return_inverse=True, return_counts=True)
     outcomes, repeated = np.asarray(course.outcomes, dtype=float), (counts > 1)[which]
-    if not repeated.any():
+    in_turn = np.count_nonzero(np.diff(which)) < len(counts)  # short runs, one after another, hide any drift
+    if not repeated.any() or (in_turn and counts.max() < 2 * _STRETCH and not len(course.blocks)):
         return np.empty(0), False
     usual = (np.bincount(which, outcomes) / counts)[which]
     relative = bool(scene.notation.unit == "seconds" and usual.min() > 0)

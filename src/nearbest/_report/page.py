@@ -50,7 +50,7 @@ def page(story: "Story") -> str:
 <p class="source">{escape(text(source))}</p>
 <header style="border-color:{_colour(view)}"><h1>{first}</h1><p>{"".join(rest)}{ahead}</p></header>
 {facts_table(view)}
-{warning_list(map(_caution, result.warnings))}
+{warning_list(filter(None, (_caution(view, warning) for warning in result.warnings)))}
 {"".join(figures[:1])}
 {_settings(view)}
 {"".join(figures[1:])}
@@ -67,15 +67,20 @@ def _colour(view: View) -> str:
     return GREEN if view.result.certified else GREY
 
 
-def _caution(warning: str) -> str:
-    """What a warning says of the result: its first sentence, and any more up to the advice on flags."""
-    first, *rest = re.split(r"(?<=\.) (?=[A-Z])", warning)
-    advice = next((place for place, words in enumerate(rest) if _FOR_THE_SENDER.search(words)), len(rest))
-    return " ".join([first, *rest[:advice]])
+def _caution(view: View, warning: str) -> str:
+    """What a warning tells the reader: its sentences up to the first advice on flags.
+
+    The first stays in any case where it may qualify a certificate, or say why there can be none.
+    """
+    sentences = re.split(r"(?<=\.) ", warning)
+    pending = view.result.reason in ("budget", "interrupted", "running", "insufficient-data")
+    least = 0 if pending and not view.assessment.stuck else 1
+    advice = (place for place, words in enumerate(sentences) if _FOR_THE_SENDER.search(words))
+    return " ".join(sentences[: max(next(advice, len(sentences)), least)])
 
 
 def _for_the_sender(view: View) -> str:
-    notes = warning_list(warning for warning in view.result.warnings if warning != _caution(warning))
+    notes = warning_list(warning for warning in view.result.warnings if warning != _caution(view, warning))
     if how := command(view, Occasion()):
         notes += f"<p>To carry on: {escape(how)}</p>"
     return notes and f"<details><summary>For whoever ran this</summary>{notes}</details>"

@@ -25,7 +25,7 @@ def outcome_charts(scene: Scene) -> Iterator[Chart]:
         knobs, traded = scans.knobs_of(scene), list(tradeoffs(scene))
         deciding = len(traded) if problem.limits or problem.prices else 0
         yield from traded[:deciding]
-        if len(knobs) != 1:
+        if not knobs or (len(knobs) > 1 and not scene.view.partial):
             yield options.means(scene)
         yield from filter(None, [scans.heat_map(scene, knobs) if knobs else options.everyone(scene)])
         yield from scans.scans(scene, knobs)

@@ -23,7 +23,7 @@ def means(scene: Scene) -> Chart:
     x, marks = scene.axis(shown), []
     for places, legend, colour in scene.groups(shown):
         these = shown[places]
-        known = places[np.isfinite(scene.lows[these]) | np.isfinite(scene.highs[these])]
+        known = places[np.isfinite(scene.highs[these] - scene.lows[these])]
         ends = x.clip([scene.lows[shown[known]], scene.highs[shown[known]]])
         marks += [
             Mark("strokes", ends, [known, known], colour),

@@ -29,7 +29,7 @@ def plot(result: Findings, axes: "Axes | None") -> "Axes":
         raise UsageError("There is nothing to plot before the first trial. Run some trials first.")
     chart = main_chart(scene)
     if axes is None:
-        axes = _new_axes(1.8 + 0.24 * len(chart.y.names) if chart.y.names else 4.2)
+        axes = _new_axes(1.8 + 0.24 * len(chart.y.names) if chart.y.names and not chart.y.title else 4.2)
     for mark in chart.marks:
         _draw(axes, mark)
     axes.set(xscale="log" if chart.x.log else "linear", yscale="log" if chart.y.log else "linear")
@@ -66,6 +66,8 @@ def _draw(axes: "Axes", mark: Mark) -> None:
             axes.annotate(name, (a, b), **place, **_VERBATIM)
             for a, b, name in zip(x, y, mark.tips, strict=True)
         ]
+    elif mark.kind == "cells":
+        drawn = axes.bar(x, 0.96, 0.96, y - 0.48, linewidth=0).patches
     elif mark.kind == "area":
         drawn = axes.fill(x, y, linewidth=0)
     elif mark.kind == "floor":

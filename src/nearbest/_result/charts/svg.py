@@ -14,8 +14,9 @@ from nearbest._result.charts.chart import Axis, Chart, Mark
 from nearbest._result.names import shortened
 
 DESK, PHONE = 760, 358  # pixels across a picture
-_HEIGHT, _ROW, _LINE, _LETTER = 250, 25, 19, 7.4  # pixels: the frame, a named row, a line of text, a letter
+_HEIGHT, _ROW, _LINE, _LETTER = 250, 25, 19, 7.8  # pixels: the frame, a named row, a line of text, a letter
 _RIGHT, _BOTTOM = 10, 48
+_BREADTHS = dict.fromkeys("mwMW%@…=", 0.6) | dict.fromkeys("ijlft.,: ", -0.35)  # beyond a usual letter's
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,8 @@ def svg(chart: Chart, across: int = DESK) -> str:
             for at, label in _spaced(x)
         ),
         *(_rule(0, y(at), width, y(at)) for at, _ in y_ticks),
-        centred(width / 2, height + 40, shortened([chart.x.title], letters + 2)[0]),
-        _text(2 - left, -12, shortened([chart.y.title], letters + 2)[0], "start"),
+        centred(width / 2, height + 40, shortened([chart.x.title], letters + 5)[0]),
+        _text(2 - left, -12, shortened([chart.y.title], letters + 5)[0], "start"),
         f'<svg width="{width}" height="{height}">',  # a nested picture clips what lies outside it
         *(_mark(mark, x, y) for mark in chart.marks),
         "</svg>",
@@ -103,7 +104,10 @@ def _ticks(axis: Axis, most: int, letters: int) -> Sequence[tuple[float, str]]:
 
 
 def _length(words: str) -> float:
-    return _LETTER * cell_len(words)
+    """About how many pixels some words take, in a broad font."""
+    return _LETTER * (
+        cell_len(words) + sum(_BREADTHS.get(letter, 0.2 * letter.isupper()) for letter in words)
+    )
 
 
 def _rule(x1: ArrayLike, y1: ArrayLike, x2: ArrayLike, y2: ArrayLike) -> str:
