@@ -3,7 +3,6 @@
 Nothing here bears on a certificate. The numbers were chosen by simulation on smooth, rugged and noisy spaces.
 """
 
-import itertools
 from collections.abc import Callable, Collection
 
 import numpy as np
@@ -17,7 +16,9 @@ from nearbest._problem.product import Product
 from nearbest._problem.spaces import Array, Options, Point
 
 MODELLED = 120  # settings in the surrogate: the best half of that, and a sample of the rest
-CANDIDATES = 300
+CANDIDATES = 240
+SHORTLIST = 3  # candidates for each place in a batch
+MIXED, AVERAGED = 0.4, 10  # the share of candidates that start from an average, and of how many at most
 SHORT = 64  # a knob with no more values may jump to any of them, and neighbours on it may differ sharply
 UNLIKE = 0.5  # the squared distance between any two values of such a knob, on top of their spacing
 STEPS = (0.003, 0.5)  # along a long knob, as shares of its length; the surrogate picks the size
@@ -65,25 +66,31 @@ class KnobSearch:
 
         peak, radius = self._peak(distances, random)
         family = peak + np.flatnonzero(distances[peak, peak:] <= radius)
-        parents = family[np.minimum(2 * random.pareto(1, CANDIDATES), len(family) - 1).astype(int)]
-        candidates = self._changed(rows[parents], random)
+        candidates = self._changed(self._parents(rows[family], distances[peak, family], random), random)
         to_tried = self._distances(rows, candidates)
         far = (to_tried[:peak] > 0.8 * radius).all(axis=0)
-        candidates, chosen = candidates[far], dict[int, None]()
-
-        def admit(index: int) -> bool:
+        candidates = candidates[far]
+        forecast = surrogate.forecast(to_tried[:, far], float(surrogate.smoothed[family].max()))
+        shortlist: dict[int, int] = {}
+        for index in forecast.ranked():
             point = self._point(candidates[index].tolist())
-            if point is None or point in taken or point in chosen:
-                return False
-            chosen[point] = None
-            return True
+            if point is not None and point not in taken:
+                shortlist.setdefault(point, index)
+            if len(shortlist) >= SHORTLIST * count:
+                break
+        indices, points = list(shortlist.values()), list(shortlist)
+        batch = forecast.batch(indices, self._distances(candidates[indices], candidates[indices]), count)
+        return [points[place] for place in batch]
 
-        def among(index: int) -> Array:
-            return np.asarray(self._distances(candidates[index : index + 1], candidates)[0])
-
-        best = float(surrogate.smoothed[family].max())
-        list(itertools.islice(surrogate.promising(to_tried[:, far], among, admit, best), count))
-        return list(chosen)
+    def _parents(self, rows: Array, away: Array, random: np.random.Generator) -> Array:
+        """Mostly the first few rows. Along long knobs, some are averages of good rows near the first,
+        in which the noise cancels.
+        """
+        parents = rows[np.minimum(2 * random.pareto(1, CANDIDATES), len(rows) - 1).astype(int)]
+        near = rows[away <= np.median(away[: 4 * AVERAGED])][:AVERAGED]
+        averages = np.cumsum(near, axis=0) // np.arange(1, len(near) + 1)[:, None]
+        mixed = (random.random((CANDIDATES, 1)) < MIXED) & ~self._short
+        return np.where(mixed, averages[random.integers(len(near), size=CANDIDATES)], parents)
 
     def _peak(self, distances: Array, random: np.random.Generator) -> tuple[int, float]:
         """The row to improve on, of rows in falling order, and how far its family reaches."""

@@ -1,7 +1,6 @@
 """A small Gaussian process that ranks untried settings. A heuristic: it can only cost trials."""
 
 import math
-from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from nearbest._problem.spaces import Array
 # Smooth or rough, and quiet or noisy, for scores of variance 1. The likeliest pair is used.
 DECAYS = (1.0, 2.5)
 NOISES = (0.003, 0.06)
+DARING = 1.0
 _JITTER = 1e-4
 
 
@@ -37,33 +37,42 @@ class Surrogate:
         self._scale = math.sqrt(np.mean(self._fit.whitened**2)) or 1.0
         self.smoothed = self._fit.smoothed
 
-    def promising(
-        self, to_tried: Array, among: Callable[[int], Array], admit: Callable[[int], bool], best: float
-    ) -> Iterator[int]:
-        """The candidates that `admit` accepts, by their expected improvement on the smoothed score `best`.
+    def forecast(self, to_tried: Array, best: float) -> "Forecast":
+        """For the candidates that are the columns of `to_tried`, against the smoothed score `best`."""
+        fit = self._fit
+        basis = _solve(fit.factor, _correlation(fit.decay * to_tried))
+        return Forecast((fit.whitened @ basis - best) / self._scale, basis, fit.decay)
 
-        `to_tried` has a column for each, and `among` gives one's distances to the rest. Each one yielded
-        counts as tried, which spreads a batch out.
-        """
-        decay = self._fit.decay
-        basis = _solve(self._fit.factor, _correlation(decay * to_tried))
-        mean, variance = self._fit.whitened @ basis, 1 - (basis**2).sum(axis=0)
-        unseen = np.ones(len(mean), bool)
-        while True:
-            variance = np.maximum(variance, _JITTER)
-            spread = self._scale * np.sqrt(variance)
-            z = (mean - best) / spread
-            gain = spread * (z * ndtr(z) + np.exp(-z * z / 2) / math.sqrt(2 * math.pi))
-            for index in np.flatnonzero(unseen)[np.argsort(-gain[unseen], kind="stable")].tolist():
-                unseen[index] = False
-                if admit(index):
-                    break
-            else:
-                return
-            yield index
-            shared = _correlation(decay * among(index)) - basis[:, index] @ basis
-            basis = np.vstack([basis, shared / math.sqrt(variance[index] + NOISES[0])])
-            variance = variance - basis[-1] ** 2
+
+class Forecast(NamedTuple):
+    """`ahead` is how far each candidate is expected to beat the best, in prior standard deviations."""
+
+    ahead: Array
+    basis: Array
+    decay: float
+
+    def ranked(self) -> list[int]:
+        gain = _expected_gain(self.ahead, 1 - (self.basis**2).sum(axis=0))
+        return [int(index) for index in np.argsort(-gain, kind="stable")]
+
+    def batch(self, shortlist: list[int], distances: Array, count: int) -> list[int]:
+        """Places in `shortlist`. Each one chosen counts as tried, which spreads the batch out."""
+        ahead, basis = self.ahead[shortlist], self.basis[:, shortlist]
+        covariance = _correlation(self.decay * distances) - basis.T @ basis
+        chosen: list[int] = []
+        for _ in range(min(count, len(shortlist))):
+            gain = _expected_gain(ahead, covariance.diagonal())
+            gain[chosen] = -1
+            chosen.append(index := int(np.argmax(gain)))
+            shared = covariance[index]
+            covariance = covariance - np.outer(shared, shared / (shared[index] + NOISES[0]))
+        return chosen
+
+
+def _expected_gain(ahead: Array, variance: Array) -> Array:
+    spread = DARING * np.sqrt(np.maximum(variance, _JITTER))
+    z = ahead / spread
+    return np.asarray(spread * (z * ndtr(z) + np.exp(-z * z / 2) / math.sqrt(2 * math.pi)))
 
 
 def _fit(decay: float, prior: Array, noise: Array, scores: Array) -> _Fit:

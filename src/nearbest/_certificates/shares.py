@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import cache
 
 from nearbest._data.tally import Tally
 from nearbest._problem.draws import Shuffle
@@ -44,6 +45,7 @@ class Draws:
         self.ended = True
 
 
+@cache
 def ladder(first: float) -> dict[float, float]:
     """The shares that can be certified, in falling order, with weights that sum to at most 1."""
     above = [share for share in reversed(ROUND_SHARES) if share > first * (1 + 1e-9)]
