@@ -82,7 +82,9 @@ def classifier() -> Job:
 
 def jobs() -> Iterator[Job]:
     yield from map(kernel, sorted(DATA.glob("kernel_*.csv.gz")))
-    yield Job("hartmann", CUBE, lambda s, random: hartmann(s) + 0.1 * random.normal(), hartmann, "maximize", 0.1)
+    yield Job(
+        "hartmann", CUBE, lambda s, random: hartmann(s) + 0.1 * random.normal(), hartmann, "maximize", 0.1
+    )
     yield classifier()
 
 
@@ -165,12 +167,23 @@ def bowl(values: int) -> Job:
         return 1 + 10 * sum(((value + 0.5) / values - 0.35) ** 2 for value in setting.values())
 
     space = Space({name: range(values) for name in "abcd"})
-    return Job(f"{values**4:.0e} settings", space, lambda s, r: mean(s) * r.lognormal(0, 0.03), mean, "minimize", "5%")
+    return Job(
+        f"{values**4:.0e} settings",
+        space,
+        lambda s, r: mean(s) * r.lognormal(0, 0.03),
+        mean,
+        "minimize",
+        "5%",
+    )
 
 
 def errors(runs: int) -> None:
     print("| Design | top | Noise | δ | Wrong |\n|---|---|---|---|---|")
-    for paired, top, sigma, delta in [(False, 0.05, 0.1, 0.05), (False, 0.1, 0.1, 0.3), (True, 0.1, 0.03, 0.3)]:
+    for paired, top, sigma, delta in [
+        (False, 0.05, 0.1, 0.05),
+        (False, 0.1, 0.1, 0.3),
+        (True, 0.1, 0.03, 0.3),
+    ]:
         wrong = sum(trap_is_wrong(seed, top, sigma, 1 - delta, paired) for seed in range(runs))
         design = "paired" if paired else "independent"
         print(f"| {design} | {top:.0%} | {sigma} | {delta} | {wrong} of {runs} |", flush=True)

@@ -3,7 +3,7 @@
 Nothing here bears on a certificate. The numbers were chosen by simulation on smooth, rugged and noisy spaces.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 
 import numpy as np
 
@@ -21,10 +21,13 @@ SHORTLIST = 3  # candidates for each place in a batch
 MIXED, AVERAGED = 0.4, 10  # the share of candidates that start from an average, and of how many at most
 SHORT = 64  # a knob with no more values may jump to any of them, and neighbours on it may differ sharply
 UNLIKE = 0.5  # the squared distance between any two values of such a knob, on top of their spacing
-STEPS = (0.003, 0.5)  # along a long knob, as shares of its length; the surrogate picks the size
+STEPS = (0.01, 0.5)  # along a long knob, as shares of its length; the surrogate picks the size
 JUMPS = 0.15  # the share of changes to a long knob that go anywhere on it
 RESTARTS = 0.25  # the share of rounds spent on another peak than the best
 APART = 0.4  # how far that peak is from anything better, as a share of the usual distance
+
+BLIND, BOLD = 0.25, 0.25  # the share of proposals that bypass the surrogate, and their step
+MIDDLING = 0.8  # the quantile of the shortfalls that scores a half
 
 Proposer = Callable[[dict[int, float], int], list[int]]
 
@@ -45,11 +48,15 @@ class KnobSearch:
         self._radices = np.array(self._space.radices)
         self._orders = [_by_value(knob) for knob in knobs]
         self._ranks = [None if order is None else np.argsort(order) for order in self._orders]
-        self._ordered = np.array([_spaced(k) or o is not None for k, o in zip(knobs, self._orders, strict=True)])
+        self._ordered = np.array(
+            [_spaced(k) or o is not None for k, o in zip(knobs, self._orders, strict=True)]
+        )
         self._short = (self._radices <= SHORT) | ~self._ordered
         self._rows: dict[int, list[int]] = {}
 
-    def propose(self, means: dict[int, float], sizes: Array, taken: Collection[Point], count: int) -> list[int]:
+    def propose(
+        self, means: dict[int, float], sizes: Array, taken: Collection[Point], count: int
+    ) -> list[int]:
         """Up to `count` allowed points outside `taken`. A setting that cannot serve has the mean −∞."""
         if self.proposer is not None:
             return [point for point in dict.fromkeys(self.proposer(means, count)) if point not in taken]
@@ -71,16 +78,33 @@ class KnobSearch:
         far = (to_tried[:peak] > 0.8 * radius).all(axis=0)
         candidates = candidates[far]
         forecast = surrogate.forecast(to_tried[:, far], float(surrogate.smoothed[family].max()))
-        shortlist: dict[int, int] = {}
-        for index in forecast.ranked():
-            point = self._point(candidates[index].tolist())
-            if point is not None and point not in taken:
-                shortlist.setdefault(point, index)
-            if len(shortlist) >= SHORTLIST * count:
-                break
+        shortlist = self._admitted(candidates, forecast.ranked(), taken, SHORTLIST * count)
         indices, points = list(shortlist.values()), list(shortlist)
         batch = forecast.batch(indices, self._distances(candidates[indices], candidates[indices]), count)
-        return [points[place] for place in batch]
+        sweep = self._swept(rows[family[np.argmax(surrogate.smoothed[family])]], random)
+        blind = self._admitted(sweep, range(len(sweep)), taken, round(BLIND * count))
+        return list(dict.fromkeys([*blind, *(points[place] for place in batch)]))[:count]
+
+    def _admitted(
+        self, rows: Array, order: Iterable[int], taken: Collection[Point], most: int
+    ) -> dict[int, int]:
+        """The first new and allowed points among `rows`, each with its row."""
+        found: dict[int, int] = {}
+        for index in order:
+            if len(found) >= most:
+                break
+            point = self._space.point(_through(self._orders, rows[index].tolist()))
+            if point is not None and point not in taken:
+                found.setdefault(point, index)
+        return found
+
+    def _swept(self, row: Array, random: np.random.Generator) -> Array:
+        """Bold changes of one knob. The surrogate takes all knobs to matter alike, and would not risk these."""
+        knobs = random.integers(len(row), size=4 * len(row))
+        rows, radices = np.tile(row, (len(knobs), 1)), self._radices[knobs]
+        near = np.clip(row[knobs] + np.rint(BOLD * random.normal(size=len(knobs)) * radices), 0, radices - 1)
+        rows[np.arange(len(knobs)), knobs] = np.where(self._short[knobs], random.integers(radices), near)
+        return rows
 
     def _parents(self, rows: Array, away: Array, random: np.random.Generator) -> Array:
         """Mostly the first few rows. Along long knobs, some are averages of good rows near the first,
@@ -110,7 +134,9 @@ class KnobSearch:
         steps = np.exp(random.uniform(*np.log(STEPS), (count, 1))) * random.normal(size=rows.shape)
         near = np.clip(rows + np.rint(steps * self._radices).astype(np.int64), 0, self._radices - 1)
         jumps = self._short | (random.random(rows.shape) < JUMPS)
-        return np.where(changing, np.where(jumps, random.integers(self._radices, size=rows.shape), near), rows)
+        return np.where(
+            changing, np.where(jumps, random.integers(self._radices, size=rows.shape), near), rows
+        )
 
     def _distances(self, first: Array, second: Array) -> Array:
         """Scaled so that two random settings of some intervals are about 1 apart."""
@@ -125,9 +151,6 @@ class KnobSearch:
         if point not in self._rows:
             self._rows[point] = _through(self._ranks, self._space.digits(point))
         return self._rows[point]
-
-    def _point(self, row: list[int]) -> int | None:
-        return self._space.point(_through(self._orders, row))
 
 
 def _spaced(knob: Options) -> bool:
@@ -146,7 +169,7 @@ def _through(tables: list[Array | None], indices: list[int]) -> list[int]:
 
 
 def _scores(means: Array) -> Array:
-    """From 1 for the best, through a half for the median, to 0: how bad the bad ones are matters little."""
+    """From 1 for the best, towards 0: how bad the bad ones are matters little."""
     gaps = means.max() - means
     behind = gaps[np.isfinite(gaps) & (gaps > 0)]
-    return np.asarray(1 / (1 + gaps / (np.median(behind) if behind.size else 1)))
+    return np.asarray(1 / (1 + gaps / (np.quantile(behind, MIDDLING) if behind.size else 1)))

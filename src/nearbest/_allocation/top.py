@@ -18,7 +18,7 @@ from nearbest._result.assessment import Assessment
 
 # All by simulation on tuning jobs of 3 to 8 knobs.
 FIRST_DRAWS = 20
-ROUND, GROWTH = 10, 0.03  # new settings in a round: at least so many, and this share of the trials so far
+ROUND, GROWTH = 14, 0.03  # new settings in a round: at least so many, and this share of the trials so far
 EAGER = 320  # trials during which the search comes first
 SEARCHING = 0.75  # the search's share of the new settings until then
 LATER = 0.04  # its share of all trials afterwards

@@ -85,7 +85,8 @@ class Top(Unordered):
         merit = contrasts.mean - WARINESS * contrasts.error
         if not first.untried and not isinstance(problem.noise, Deterministic):
             merit[np.argmax(contrasts.streams.size)] += STEADY * contrasts.scale
-        return cls(contrasts, int(np.argmax(merit)))
+        leader = int(np.argmax(merit))
+        return first if leader == first.leader else cls(contrasts, leader)
 
     @classmethod
     def weight_and_crowd(cls, problem: Problem, tried: int) -> tuple[float, int]:
@@ -108,12 +109,16 @@ class Top(Unordered):
         shares = {claim: part * error for claim, error in usual.items()}
         if together:
             error = sum(shares.get(claim, 0) for claim in ON_ONE_RIVAL)
-            drawn = {claim: each * (SLIP / error if claim in ON_ONE_RIVAL else 1) for claim, each in shares.items()}
+            drawn = {
+                claim: each * (SLIP / error if claim in ON_ONE_RIVAL else 1) for claim, each in shares.items()
+            }
         else:
             kept = 0.01 if isinstance(problem.noise, Deterministic) and not problem.limits else 0.5
             error = (1 - kept) * part * problem.delta
             drawn = {claim: kept * each for claim, each in shares.items()}
-        self.needed = min(draws_needed(share, self._draws.size, error, SLIP * together), self._draws.size or math.inf)
+        self.needed = min(
+            draws_needed(share, self._draws.size, error, SLIP * together), self._draws.size or math.inf
+        )
         # Draws far beyond those tried are not made: the share is out of reach either way.
         known = len(self.contrasts.points) + len(self.tally.excluded)
         self.drawn = self._draws.first(min(self.needed, 2 * known + LOOK_AHEAD))
@@ -143,7 +148,9 @@ class Top(Unordered):
     @cached_property
     def refutation(self) -> str | None:
         space, point = self.problem.space, int(self.contrasts.points[self.leader])
-        return NOT_ALLOWED if isinstance(space, Product) and space.allows(point) is False else None
+        return (
+            NOT_ALLOWED if isinstance(space, Product) and space.allows(point) is False else super().refutation
+        )
 
     def assess(self) -> Assessment:
         return replace(self.findings(), top=self.reached)
