@@ -52,14 +52,14 @@ class ConcaveAllocator(Allocator[Concave]):
     def propose(self, pending: Mapping[Point, int]) -> list[Order]:
         certificate, problem = self.certificate, self.certificate.problem
         closest = None if certificate.early else certificate.closest
-        return _round(problem, certificate.curve, closest, pending, self.opening(problem))
+        return _round(problem, certificate.fit, closest, pending, self.opening(problem))
 
     def remaining(self, found: Assessment) -> float | None:
         """Early on, a gap says little: it comes from flanks that a few trials will rule out."""
         problem, trials, curve = (
             self.certificate.problem,
             self.certificate.tally.trials,
-            self.certificate.curve,
+            self.certificate.fit,
         )
         if self.certificate.closest is None:
             return max(trials, 100)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from nearbest._allocation.baseline import BaselineAllocator
 from nearbest._allocation.concave import ConcaveAllocator
+from nearbest._allocation.concave_list import ConcaveListAllocator
 from nearbest._allocation.limits import LimitedAllocator
 from nearbest._allocation.noiseless import NoiselessConcaveAllocator, NoiselessUnimodalAllocator
 from nearbest._allocation.pairwise import UnorderedAllocator
@@ -12,6 +13,7 @@ from nearbest._allocation.protocol import Allocator
 from nearbest._allocation.top import TopAllocator
 from nearbest._allocation.traffic import BaselineInPeriods, BestInPeriods
 from nearbest._allocation.unimodal import UnimodalAllocator
+from nearbest._certificates import concave_list
 from nearbest._certificates.baseline import Baseline
 from nearbest._certificates.concave import Concave
 from nearbest._certificates.limits import Limited
@@ -42,6 +44,7 @@ QUESTIONS = [
     Question(lambda problem: problem.baseline is not None, Baseline, BaselineAllocator),
     Question(lambda problem: _noiseless(problem, Curved), NoiselessConcave, NoiselessConcaveAllocator),
     Question(lambda problem: _noiseless(problem, Shape), Unimodal, NoiselessUnimodalAllocator),
+    Question(concave_list.applies, concave_list.ConcaveList, ConcaveListAllocator),
     Question(lambda problem: isinstance(problem.shape, Curved), Concave, ConcaveAllocator),
     Question(lambda problem: problem.shape is not None, Unimodal, UnimodalAllocator),
     Question(lambda problem: problem.top is not None, Top, TopAllocator),

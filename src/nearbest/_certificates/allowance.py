@@ -19,7 +19,8 @@ _PATIENCE = 20_000  # trials after which a level still indistinguishable from 0 
 
 
 def needs_level(problem: Problem) -> bool:
-    return problem.tolerance.relative and problem.best_mean is None
+    """A known best mean makes the tolerance absolute, unless the setting that has it may be excluded."""
+    return problem.tolerance.relative and (problem.best_mean is None or problem.on_failure == "exclude")
 
 
 def level_is_exact(problem: Problem) -> bool:
@@ -73,7 +74,7 @@ class Allowance:
             return math.inf
         if self.problem.outcome_range and math.isfinite(shortfall):
             shortfall = min(shortfall, self.problem.outcome_range[1] - self.problem.outcome_range[0])
-        if tolerance.relative and best is not None:
+        if tolerance.relative and best is not None and not needs_level(self.problem):
             gap = shortfall / best
         else:
             gap = tolerance.express(shortfall, self.proved_level, self.problem.sign)
@@ -81,6 +82,6 @@ class Allowance:
 
     def _at(self, level: float) -> float:
         tolerance, best = self.problem.tolerance, self.problem.best_mean
-        if tolerance.relative and best is not None:
+        if tolerance.relative and best is not None and not needs_level(self.problem):
             return tolerance.size * best
         return tolerance.absolute(level, self.problem.sign)

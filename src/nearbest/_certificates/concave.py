@@ -39,11 +39,13 @@ FORECAST_FRACTION = 0.92  # by simulation on the standard curves
 
 class Concave(Certificate):
     def __init__(self, problem: Problem, tally: Tally) -> None:
-        self.problem, self.tally, self.curve = problem, tally, CurveFit.of(problem, tally)
+        self.problem, self.tally, self.fit = problem, tally, CurveFit.of(problem, tally)
         self._forecaster = _forecaster(problem, tally)
-        level = LEVEL_FRACTION * (problem.paired and needs_level(problem))
-        forecasts = FORECAST_FRACTION * bool(self._forecaster)
-        self.budget = ErrorBudget.divide(problem, {"level": level, "forecasts": forecasts, "mixture": 1})
+        self.budget = ErrorBudget.divide(problem, self.fractions())
+
+    def fractions(self) -> dict[str, float]:
+        level = LEVEL_FRACTION * (self.problem.paired and needs_level(self.problem))
+        return {"level": level, "forecasts": FORECAST_FRACTION * bool(self._forecaster), "mixture": 1}
 
     @classmethod
     def of(cls, problem: Problem, tally: Tally) -> Self | None:
@@ -56,15 +58,15 @@ class Concave(Certificate):
     @cached_property
     def _believed(self) -> tuple[Sites, Array]:
         if self.problem.paired:
-            return gather(self.problem, self.tally), self.curve.variance
-        return believed_noise(self.problem, self.curve.sites, self.curve.variance)
+            return gather(self.problem, self.tally), self.fit.variance
+        return believed_noise(self.problem, self.fit.sites, self.fit.variance)
 
     def _set(self, evidence: CurveEvidence | None, claim: str) -> ConcaveSet | None:
         if evidence is None:
             return None
-        pick = self.curve.sites.points[self.curve.leader].item()
+        pick = self.fit.sites.points[self.fit.leader].item()
         threshold = self.budget.threshold(claim)
-        return ConcaveSet(self.problem, self.tally, self.curve, evidence, self.budget, threshold, pick)
+        return ConcaveSet(self.problem, self.tally, self.fit, evidence, self.budget, threshold, pick)
 
     @cached_property
     def _by_mixture(self) -> ConcaveSet | None:
@@ -84,7 +86,7 @@ class Concave(Certificate):
     @cached_property
     def closest(self) -> ConcaveSet | None:
         """The set that is closest to a certificate."""
-        forecast, curve = self._by_forecast, self.curve
+        forecast, curve = self._by_forecast, self.fit
         quiet = curve.error**2 * self.tally.trials < max(curve.tolerance, np.ptp(curve.rough) / 30) ** 2
         regret = math.inf if forecast is None else forecast.evidence.penalty.item() - len(forecast.mean) / 3
         if forecast is None or (not forecast.certified and (quiet or regret > 6)):
@@ -98,7 +100,7 @@ class Concave(Certificate):
 
         A peak can hide in an interval until the curve is known to well within the tolerance.
         """
-        problem, curve = self.problem, self.curve
+        problem, curve = self.problem, self.fit
         even = isinstance(problem.noise, SubGaussian) and problem.peak is None  # then `error` is no guess
         vague = curve.error > (0.4 if even else 0.7) * curve.tolerance
         return vague and problem.space.size is None and problem.lipschitz is None
@@ -117,7 +119,7 @@ class Concave(Certificate):
         empty = (
             not self.early and self.closest is not None and not self.closest.lacking and self.closest.empty
         )
-        if (empty or concave_checks.suspect(self.problem, self.curve)) and self._by_mixture:
+        if (empty or concave_checks.suspect(self.problem, self.fit)) and self._by_mixture:
             return concave_checks.refutation(self._by_mixture)
         return None
 
@@ -126,7 +128,7 @@ class Concave(Certificate):
         return self.closest.allowance.obstacle if needs_level(self.problem) and self.closest else None
 
     def assess(self) -> Assessment:
-        closest, curve = self.closest, self.curve
+        closest, curve = self.closest, self.fit
         if closest is None or self.refutation:
             return concave_findings.sketch(self.problem, self.tally, curve, trust_shape=not self.refutation)
         proved, tolerance = concave_findings.gap(closest), self.problem.tolerance.size

@@ -63,10 +63,10 @@ class Caution:
         floor = (missed**2 + BORROWED * outlier**2) / size + TINY
         return np.asarray(np.maximum(streams.variance * self.inflation(size, excess(streams, side)), floor))
 
-    def size_worth(self, wanted: Array, tail: Array | float) -> Array:
+    def size_worth(self, wanted: Array | float, tail: Array | float) -> Array:
         """The count that is worth `wanted` values of known variance, by Newton's method on logarithms."""
         if not self.tail:
-            return wanted
+            return np.asarray(wanted)
         size = np.maximum(wanted + np.cbrt(wanted * (self.unseen**2 + (self.tail * tail) ** 2)), 1)
         for _ in range(4):
             inflation = self.inflation(size, tail)

@@ -7,6 +7,10 @@ Let M⁻ᵢ(m) be the e-process against "μᵢ ≤ m", and M⁺ⱼ(m) its mirror
 is a supermartingale, since each trial changes one factor only. Leader i clears j at a shift s if, for every
 m, [a + (1 − a) wᵢ M⁻ᵢ(m)] · [z + (1 − z) M⁺ⱼ(m + s)] reaches the threshold. Were μⱼ ≥ μᵢ + s, then putting m
 = μᵢ would take E there too.
+
+Where the two streams' evidence may not be multiplied, 1/sup M⁺ⱼ is still a p-value, and so is the least over
+the leaders of 1/(wᵢ sup M⁻ᵢ). They are independent, so their product is below e^(−h) with chance at most (1 +
+h)e^(−h).
 """
 
 import math
@@ -17,7 +21,7 @@ from scipy.special import lambertw
 
 from nearbest._data.tally import Tally
 from nearbest._evidence.caution import excess, shared_outlier
-from nearbest._evidence.contrasts import REACH, Contrasts, Test
+from nearbest._evidence.contrasts import Contrasts, Test
 from nearbest._evidence.noise.model import Sizing
 from nearbest._evidence.split import Side, split
 from nearbest._problem.problem import Problem
@@ -40,8 +44,8 @@ class Independent(Contrasts):
         low, high = (
             0 if self.noise.exact else shared_outlier(self.streams, side, self.scale) for side in (1, -1)
         )
-        self._rising = self.noise.of_mean(Sizing(1.4 * REACH * share, self.scale, crowd, low))
-        self._falling = self.noise.of_mean(Sizing(REACH * (1 - share), self.scale, crowd, high))
+        self._rising = self.noise.of_mean(Sizing(1.4 * self.reach * share, self.scale, crowd, low))
+        self._falling = self.noise.of_mean(Sizing(self.reach * (1 - share), self.scale, crowd, high))
         self._idle = IDLE_LEADER * (crowd / (crowd + 1)) ** 2
         self.mean = self.streams.mean
         self.variance = self._falling.variance(self.streams, -1)
@@ -62,14 +66,16 @@ class Independent(Contrasts):
 
         def rises(_: Array, distance: Array) -> Array:
             evidence = self._rising.against(own, distance, 1)
-            return _hedge(evidence, self.weight, idle) if multiplies else np.maximum(evidence, 0)
+            if multiplies:
+                return _hedge(evidence, self.weight, idle)
+            return np.maximum(evidence + math.log(self.weight), 0)
 
         def falls(pairs: Array, distance: Array) -> Array:
             evidence = self._falling.against(others.take(pairs), distance, -1)
             return _hedge(evidence, 1.0, idle_rival) if multiplies else np.maximum(evidence, 0)
 
         if not multiplies:
-            threshold = _for_two_p_values(threshold - math.log(self.weight))
+            threshold = _for_two_p_values(threshold)
         distance = own.mean - others.mean + shift
         variance = self.variance[rivals] + self.own_variance[leader] * np.minimum(others.size / own.size, 1)
         sides = Side(rises, math.log(idle), errors[:1]), Side(falls, math.log(idle_rival), errors[1:])
