@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -44,6 +45,9 @@ class UnorderedAllocator(PairwiseAllocator[Unordered]):
     def remaining(self, found: Assessment) -> float | None:
         return remaining(self.certificate.claims()[0], self.certificate.untried)
 
+    def forecast(self, found: Assessment) -> Assessment:
+        return replace(found, needs=by_point(self.certificate.claims()[0]))
+
 
 def merged(orders: Iterable[Order]) -> list[Order]:
     """A trial serves every claim, so of several orders for the same points only the largest is kept."""
@@ -73,15 +77,30 @@ def remaining(claims: Claims, untried: int = 0) -> float:
     """The trials that the rivals, `untried` others and the leader should still need."""
     if isinstance(claims.contrasts, Items):
         return items.remaining(claims, claims.contrasts)
+    wanted, leader = _still_needed(claims)
+    typical = float(np.median(claims.test.size + wanted)) if wanted.size else 20.0
+    return float(wanted.sum() + leader + untried * typical)
+
+
+def by_point(claims: Claims) -> dict[Point, float]:
+    """The same for each tried setting."""
+    if not claims.contrasts.of_fresh_trials:
+        return {}
+    (wanted, leader), points = _still_needed(claims), claims.contrasts.points
+    counts = zip([claims.leader, *claims.rivals.tolist()], [leader, *wanted.tolist()], strict=True)
+    return {points[i]: count for i, count in counts if count > 0}
+
+
+def _still_needed(claims: Claims) -> tuple[Array, float]:
+    """By each rival, and by the leader."""
     wanted, contrasts = needs(claims), claims.contrasts
-    leader = contrasts.fewest[claims.leader] - contrasts.streams.size[claims.leader]
+    target, in_pairs = contrasts.fewest[claims.leader], wanted
     if claims.wager and wanted.any():
         route = cheapest_route(claims.wager, claims.rivals, wanted)
+        target, in_pairs = route.target, np.where(route.needs > wanted, wanted, 0)
         wanted = np.minimum(wanted, route.needs)
-        leader = route.target - contrasts.streams.size[claims.leader]
-    typical = float(np.median(claims.test.size + wanted)) if wanted.size else 20.0
-    leader = max(leader, wanted.max(initial=0) if contrasts.problem.paired else math.sqrt(wanted @ wanted))
-    return float(wanted.sum() + leader + untried * typical)
+    beside = wanted.max(initial=0) if contrasts.problem.paired else math.sqrt(in_pairs @ in_pairs)
+    return wanted, float(max(target - contrasts.streams.size[claims.leader], beside))
 
 
 def spend(claims: Claims, pending: Mapping[Point, int]) -> list[Order]:

@@ -249,7 +249,7 @@ class Unordered(Certificate):
         second = int(self.others[np.argmax(mean[self.others])])
         threshold = -math.log(self.budget.intervals * self.each / (2 if self.bet is None else 3))
         low, high = margin(self.contrasts, self.leader, second, threshold, self.bet)
-        difference = float(mean[self.leader] - mean[second])
+        difference = self.contrasts.difference(self.leader, second)
         return Lead(
             self.contrasts.points[second], difference, min(max(low, -self.shortfall), difference), high
         )

@@ -39,4 +39,5 @@ def differences(groups: list[tuple[Array, Array]], first: int, settings: int) ->
             powers[0, indices] += len(values)
             powers[1:, indices] += [values.sum(axis=0), *(np.einsum("ij,ij->j", *pair) for pair in factors)]
     least, most = np.where(differing > 0, [least, most], usual)
-    return Moments.from_powers(usual, powers, least, most, differing < DIFFERING)
+    tied = (differing < DIFFERING) & (powers[0] - differing >= np.maximum(powers[0] / 2, 2))
+    return Moments.from_powers(usual, powers, least, most, tied)

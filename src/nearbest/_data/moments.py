@@ -14,7 +14,7 @@ from nearbest._problem.spaces import Array
 T = TypeVar("T", float, Array)
 
 FIRST = 8  # a stream's first values are kept
-DIFFERING = 10  # values are "tied" while fewer than this differ from the commonest
+DIFFERING = 10  # values are "tied" while half are the same, and fewer than this differ
 SUMMARY_KURTOSIS = 5.5  # assumed of a summary, which hides its tails; enough for lognormal noise with σ = 1
 STRETCH, STRETCH_SHARE = 30, 0.05  # a stretch has this many values at least, and this share of those before
 
@@ -147,7 +147,8 @@ class Stream:
                     self.size, max(self.size * fourths / scatter / scatter, self._summary_kurtosis())
                 )
             scatter = scatter if self._scatter_known else math.nan
-            shape = skewness, kurtosis, self.least, self.most, self.ties is not None
+            tied = max((self.ties or {0: 0}).values()) >= max(self.size / 2, 2)
+            shape = skewness, kurtosis, self.least, self.most, tied
             self._moments = self.size, self.origin + offset, scatter, *shape
         return self._moments
 

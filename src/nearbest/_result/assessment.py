@@ -62,6 +62,7 @@ class Assessment:
     refuted: bool = False
     stuck: bool = False  # more trials of this kind cannot help; a warning says why
     remaining: int | None = None
+    needs: Mapping[Point, float] = field(default_factory=dict)  # `remaining` by point, where that is known
     contenders: Sequence[Point] = ()
     region: tuple[Point, Point] | None = None  # with a shape: the stretch that could hold the best
     table: Sequence[Estimate] = ()

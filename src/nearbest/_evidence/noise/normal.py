@@ -16,9 +16,8 @@ from nearbest._evidence.noise.model import NoiseModel, Sizing
 from nearbest._evidence.streams import Evidence
 from nearbest._problem.spaces import Array
 
-_EFFECTS = Bets(
-    np.array([0.004, 0.02, 0.1, 0.5, 3, 30, 1000]), np.log([0.05, 0.15, 0.28, 0.24, 0.14, 0.09, 0.05])
-)
+# In standard deviations. A half-normal covers a tenfold range well, so few are needed.
+_EFFECTS = Bets(np.array([0.005, 0.03, 0.1, 0.4, 3, 50]), np.log([0.03, 0.12, 0.45, 0.25, 0.1, 0.05]))
 
 
 @dataclass(frozen=True)
