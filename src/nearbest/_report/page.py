@@ -72,6 +72,8 @@ def _caution(view: View, warning: str) -> str:
 
     The first stays in any case where it may qualify a certificate, or say why there can be none.
     """
+    if view.excluded and " failed and " in warning:  # the row of failures names them already
+        return ""
     sentences = re.split(r"(?<=\.) ", warning)
     pending = view.result.reason in ("budget", "interrupted", "running", "insufficient-data")
     least = 0 if pending and not view.assessment.stuck else 1

@@ -116,7 +116,12 @@ def _rounder(values: Sequence[float], scale: float = 1.0) -> Callable[[float], s
         place = max(min(place, math.floor(math.log10(estimate))), place - 1)
     if place < -8:
         return lambda value: figure(value / scale, 2)
-    return lambda value: f"{value / scale:z,.{max(-place, 0)}f}"
+
+    def write(value: float) -> str:
+        slight = 0.01 <= abs(value / scale) / 10.0 ** min(place, 0) <= 0.5  # it would lose its side as a 0
+        return figure(value / scale, 1) if slight else f"{value / scale:z,.{max(-place, 0)}f}"
+
+    return write
 
 
 def _percent(share: tuple[float, ...]) -> Callable[[float], str]:

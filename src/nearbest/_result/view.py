@@ -122,7 +122,10 @@ class View:
         if self.anchor is None:
             return self.quoted(point)
         if not isinstance(space, Product):
-            return self.mark(shortened([self.name(self.anchor), self.name(point)], LISTED // 2)[1])
+            bare = not self.knob and is_number(space.label(point))  # "lower than 4" would be misread
+            return "setting " * bare + self.mark(
+                shortened([self.name(self.anchor), self.name(point)], LISTED // 2)[1]
+            )
         ours, theirs = (rounded(space.label(each), space) for each in (self.anchor, point))
         apart = {name: value for name, value in theirs.items() if text(value) != text(ours[name])}
         near = 0 < len(apart) < min(len(ours), 3)
@@ -132,7 +135,9 @@ class View:
         """Settings on one line. Neighbours along a numeric knob are folded into a range."""
         if not self.numeric:
             shown = list(points)[:_MOST_LISTED]
-            names = shortened([self.value(point) for point in shown], LISTED // 2 - 3)
+            names = [self.value(point) for point in shown]
+            if not isinstance(self.problem.space, Product):  # whose every knob is needed to name a setting
+                names = shortened(names, LISTED // 2 - 3)
             return self.along(listing(((self.bracketed(name), 1) for name in names), len(points), room))
         items = (
             (" to ".join(map(self.value, dict.fromkeys([run[0], run[-1]]))), len(run))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 
 import numpy as np
@@ -59,7 +59,7 @@ def svg(chart: Chart, across: int = DESK) -> str:
         centred(width / 2, height + 40, shortened([chart.x.title], letters + 5)[0]),
         _text(2 - left, -12, shortened([chart.y.title], letters + 5)[0], "start"),
         f'<svg width="{width}" height="{height}">',  # a nested picture clips what lies outside it
-        *(_mark(mark, x, y) for mark in chart.marks),
+        *(_mark(mark, x, y, pointer=across >= DESK) for mark in chart.marks),
         "</svg>",
         *(
             _text(0, y(at) - 11, label, "start") if stacked else _text(-8, y(at) + 4, label, "end")
@@ -118,9 +118,11 @@ def _text(x: ArrayLike, y: ArrayLike, words: str, anchor: str = "middle") -> str
     return words and f'<text x="{x!s}" y="{y!s}" text-anchor="{anchor}">{escape(words)}</text>'
 
 
-def _mark(mark: Mark, x: _Ruler, y: _Ruler) -> str:
+def _mark(mark: Mark, x: _Ruler, y: _Ruler, pointer: bool) -> str:
+    """Tips are of no use without a `pointer`."""
     if mark.kind == "labels":
         return "".join(_labels(x(mark.x), y(mark.y), mark.tips, x.end, y.start))
+    mark = mark if pointer else replace(mark, tips=())
     if mark.kind == "cells":
         sides = np.array([[-0.48], [0.48]])
         return _shapes(mark, x(np.add(mark.x, sides)), y(np.add(mark.y, sides)), np.array(0))
