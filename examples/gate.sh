@@ -17,7 +17,6 @@ build base "$base"
 build head "$head"
 
 # The exit status is 5 if head is slower, 0 if it is the same or faster, and 3 if the time ran out first.
-export builds
-nearbest compare --name base "cd \"\$builds/base\" && ${BENCH:-./bench}" \
-                 --name head "cd \"\$builds/head\" && ${BENCH:-./bench}" \
+nearbest compare --name base "cd '$builds/base' && ${BENCH:-./bench}" \
+                 --name head "cd '$builds/head' && ${BENCH:-./bench}" \
     --within 5% --max-time 5m --markdown "${GITHUB_STEP_SUMMARY:-summary.md}" "$@"

@@ -1,3 +1,4 @@
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -55,7 +56,8 @@ def test_wall_time_has_defaults_and_a_warm_up():
     found = answer(ran)
     assert (ran.exit_code, found["reason"], found["trials"], found["gap"]) == (3, "budget", 6, None)
     assert (found["direction"], found["within"]) == ("minimize", "5%")
-    assert sorted(Path("log").read_text().split()) == list("aaaabbbb")
+    runs = Path("log").read_text().split()
+    assert {row["setting"][5]: row["count"] + 1 for row in found["table"]} == Counter(runs)
 
 
 def test_a_failure_stops_the_run_and_keeps_the_result_so_far():

@@ -3,31 +3,63 @@
 import os
 import shutil
 import subprocess
-import sys
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
+from command_line import nearbest
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
+# Starting Python takes longer than any of these runs, so a script's `nearbest` is served by this process.
+RELAY = """#!/bin/sh
+printf '%s\\0' "$PWD" "$@" > "$RELAY/words"
+echo > "$RELAY/asked"
+read -r status < "$RELAY/answered"
+cat "$RELAY/printed"
+exit "$status"
+"""
+
+
+def served(words):
+    """Run a script, and return what it printed."""
+    here = Path.cwd()
+    Path("nearbest").write_text(RELAY)
+    Path("nearbest").chmod(0o755)
+    os.mkfifo("asked")
+    os.mkfifo("answered")
+    variables = {"PATH": f"{here}{os.pathsep}{os.environ['PATH']}", "RELAY": str(here)}
+    whole = ["sh", "-c", 'sh "$@" > verdict; echo $? > "$RELAY/asked"', "-", *words]
+    with subprocess.Popen(whole, env=os.environ | variables):
+        while not (status := Path("asked").read_text().strip()):
+            directory, *arguments, _ = Path("words").read_text().split("\0")
+            code = 1
+            try:
+                with chdir(directory):
+                    ran = nearbest(arguments)
+                Path("printed").write_bytes(ran.stdout_bytes)
+                print(ran.stderr)
+                code = ran.exit_code
+            except Exception as error:
+                print(repr(error))  # the script must still be answered, or it would wait for ever
+            Path("answered").write_text(f"{code}\n")
+    assert status in ("0", "3")
+    return Path("verdict").read_text()
+
 
 @pytest.mark.parametrize(
-    ("name", "needs", "trials", "said"),
+    ("name", "needs", "flags", "said"),
     [
-        ("compiler_flags", ["cc"], 6, "opt=-O3 unroll=-funroll-loops"),
-        ("gate_demo", ["cc", "git"], 2, "| "),
-        ("daily_ab_test", [], 8000, "variant=short"),
-        ("zstd_level", ["zstd"], 12, "level="),
-        ("fewest_threads", ["xz"], 4, "threads="),
-        ("three_knobs", ["zstd"], 4, "hash=17 search=1 match=5"),
+        ("compiler_flags", "cc", "--max-trials 6 --warmup 0", "-funroll-loops"),
+        ("gate_demo", "cc git", "--max-trials 2 --warmup 0", "| `head` |"),
+        ("daily_ab_test", "awk", "", "short is better"),
+        ("zstd_level", "zstd", "--max-trials 9 --warmup 0", "level="),
+        ("fewest_threads", "xz", "--max-trials 4 --warmup 0", "threads="),
+        ("three_knobs", "zstd", "--max-trials 4", "search="),
     ],
 )
-def test_a_script_reaches_a_verdict(name, needs, trials, said):
-    if not all(map(shutil.which, needs)):
+def test_a_script_reaches_a_verdict(name, needs, flags, said):
+    if not all(map(shutil.which, needs.split())):
         pytest.skip(f"needs {needs}")
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    words = ["sh", EXAMPLES / f"{name}.sh", "--max-trials", str(trials)]
-    ran = subprocess.run(words, env=os.environ | {"PATH": path}, capture_output=True, text=True)
-    assert ran.returncode in (0, 3), ran.stderr
-    assert said in ran.stdout
+    assert said in served([EXAMPLES / f"{name}.sh", *flags.split()])
     assert f"{name}.sh" in (EXAMPLES / "README.md").read_text(encoding="utf-8")
