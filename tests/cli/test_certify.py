@@ -2,10 +2,8 @@ import json
 import shlex
 from pathlib import Path
 
+import command_line
 import pytest
-from typer.testing import CliRunner
-
-from nearbest._cli.main import app
 
 COUNTS = "variant,visitors,conversions\nA,1000,50\nB,1000,{}\n"
 WOBBLE = [0.0, 0.002, -0.001, 0.001, -0.002]
@@ -17,9 +15,7 @@ def _elsewhere(tmp_path, monkeypatch):
 
 
 def nearbest(command, status, text=None):
-    ran = CliRunner().invoke(app, command, input=text, catch_exceptions=False)
-    assert ran.exit_code == status, ran.output
-    return ran
+    return command_line.nearbest(command, text, status)
 
 
 def hyperfine(seconds, command="sort --parallel={} big", **more):
@@ -113,3 +109,36 @@ def test_a_column_of_variances_is_read_as_variances():
 def test_a_study_file_is_pointed_to_status():
     nearbest("new ab.db --list variant=A,B --maximize --within 0.1", 0)
     assert "nearbest status" in nearbest("certify ab.db --maximize", 1).stderr
+
+
+@pytest.mark.parametrize(("conversions", "status"), [(150, 0), (5, 5), (52, 3)])
+def test_a_baseline_sets_the_status(conversions, status):
+    line = "certify - --maximize --baseline a --within 20% --markdown out.md --json"
+    found = json.loads(nearbest(line, status, COUNTS.format(conversions)).stdout)
+    assert (found["baseline"], found["changes"][0]["estimate"]) == ("A", pytest.approx(conversions / 50 - 1))
+    assert "variant=B" in Path("out.md").read_text()
+
+
+def test_an_undecided_change_in_timings_is_sent_to_compare():
+    hyperfine({1: 0.3, 2: 0.3001})
+    verdict = nearbest("certify times.json --baseline 2 --within 0.1% --median", 3).stdout
+    assert (
+        "nearbest compare 'sort --parallel=2 big' 'sort --parallel=1 big' --within 0.1% --quantile 0.5"
+        in verdict
+    )
+
+
+def test_the_advice_never_adds_a_tolerance_after_a_look():
+    hyperfine({1: 0.3, 2: 0.3001})
+    assert "--within 0 " in nearbest("certify times.json", 3).stdout
+    ran = nearbest("certify - --maximize", 3, COUNTS.format(60))
+    assert "--within" not in ran.stdout + ran.stderr
+
+
+def test_limits_come_from_other_columns_in_their_unit():
+    log = "level,time,wait\n1,1.0,900ms\n2,2.0,400ms\n3,3.0,0.1s\n"
+    line = "certify - --minimize --setting level --metric time --noise deterministic --json --limit "
+    assert json.loads(nearbest(line + "'wait<=0.5s,noise=deterministic'", 0, log).stdout)["best"] == 2
+    nearbest(line + "'wait<=50ms,noise=deterministic'", 6, log)
+    assert "holds times" in nearbest(line + "'wait<=500'", 2, log).stderr
+    assert "holds plain numbers" in nearbest(line + "'time<=2ms'", 2, log).stderr

@@ -71,3 +71,14 @@ def test_what_starts_no_study(tmp_path):
     with pytest.raises(NearbestError, match="exists"):
         certify(coins, direction="maximize", within=0.1, noise=Bernoulli(), storage=path)
     assert path.read_text() == "mine"
+
+
+def test_a_planned_look_asks_nothing_of_settings_that_it_ruled_out():
+    result = certify(LOG | {"a": Summary(30, 0.2, 1.0)}, **ASKED | {"within": 0.1}, planned=True)
+    assert set(dict(result.next_trials)) == set(result.contenders) == {"b", "c"}
+
+
+def test_a_comparison_carries_on_with_every_setting(tmp_path):
+    before = certify(LOG, **ASKED, baseline="b", storage=tmp_path / "s.db")
+    with Study.load(tmp_path / "s.db") as study:
+        assert study.result().changes == before.changes

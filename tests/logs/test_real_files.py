@@ -43,16 +43,23 @@ def test_a_scan_with_two_hills_is_refuted():
     assert (result.reason, result.gap) == ("shape-refuted", math.inf)
 
 
-def test_twenty_timings_need_an_assumption_and_are_offered_both():
-    path = DATA / "hyperfine_commands.json"
-    default = certify(path)
-    offer = " ".join(default.warnings)
-    assert not default.certified
-    assert "noise=Normal() needs fewer: it assumes bell-shaped noise" in offer
-    assert "planned=True is tighter still: it also assumes that you fixed the numbers of trials" in offer
-    for result in (certify(path, noise=Normal()), certify(path, planned=True)):
-        assert (result.best, result.certified) == ("target/release/bench_fh", True)
-        assert result.guarantee == "approximate"
+def test_the_slow_counts_of_a_scan_are_out_and_get_no_more_trials():
+    result = certify(DATA / "hyperfine_threads.json", within="5%")
+    assert not {1, 2, 3, 4} & {*result.contenders, *dict(result.next_trials)}
+    assert {*dict(result.next_trials)} <= {*result.contenders}
+    assert "n=1," not in str(result)
+
+
+@pytest.mark.parametrize("keywords", [{}, {"noise": Normal()}, {"planned": True}, {"quantile": 0.5}], ids=str)
+def test_twenty_timings_settle_a_large_difference(keywords):
+    result = certify(DATA / "hyperfine_commands.json", **keywords)
+    assert (result.best, result.certified) == ("target/release/bench_fh", True)
+    assert result.guarantee == "approximate"
+
+
+def test_a_whole_test_set_gives_the_exact_answer():
+    result = certify(DATA / "scores_mbpp_plus.csv", items="all", direction="maximize")
+    assert (result.best, result.gap, result.guarantee) == ("gpt-4-1106-preview", 0, "exact")
 
 
 def test_a_summary_with_its_count():

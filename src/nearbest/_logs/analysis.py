@@ -16,7 +16,7 @@ from nearbest._logs.question import Question, pose
 from nearbest._problem.assumptions import Normal
 from nearbest._problem.problem import Problem
 from nearbest._result.assessment import Assessment
-from nearbest._result.notation import Notation
+from nearbest._result.notation import Notation, counted
 from nearbest._result.result import Need, Origin, Result, make_result
 from nearbest._tables.names import Wording, fold
 
@@ -136,6 +136,15 @@ class Analysis:
     def _advice(self, forecast: bool) -> str:
         log, problem = self.log, self.problem
         if log.timer == "hyperfine" and not (problem.limits or problem.prices):
-            return run_command(log, halved(problem), self.survivors())
+            survivors = self.survivors()
+            command = run_command(log, halved(problem), survivors)
+            back = (
+                len(survivors) - len(self.found.contenders) if narrows(problem) and not problem.shape else 0
+            )
+            return (
+                f"start afresh, with {counted(back, 'setting')} only just ruled out: {command}"
+                if back > 0
+                else command
+            )
         planned = self.question.planned
         return advice(log, problem, self.say, planned=planned, forecast=forecast, guessed=self.guessed)

@@ -83,7 +83,7 @@ def _too_few(log: Log, problem: Problem, found: Assessment, planned: bool, say: 
             least = Caution.of(problem, 2).least
             yield (
                 f"The default allows for skew and outliers, so it needs {least} trials "
-                f"{'at or near' if curved else 'of'} each setting and stays cautious well beyond. "
+                f"{'at or near each setting' if curved else 'of each contender'} and stays cautious well beyond. "
                 f"{say('noise', 'normal', 'Normal()')} needs fewer: it assumes "
                 f"bell-shaped noise. {say('planned', True)} is tighter still: it also assumes {fixed}."
             )
@@ -99,8 +99,8 @@ def _too_few(log: Log, problem: Problem, found: Assessment, planned: bool, say: 
 def _unseen(log: Log, say: Wording) -> str:
     if log.items:
         return (
-            "The result assumes that the items scored were drawn at random from the pool, as the first ones "
-            "of a sorted list are not, and that their number did not depend on the scores."
+            "The result assumes that the items scored were drawn at random from the pool, whatever their "
+            "scores. The first ones of a sorted list are not."
         )
     if log.by_period:
         return (

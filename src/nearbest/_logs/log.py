@@ -125,7 +125,7 @@ class _BulkTally(Tally):
     """Takes very many blocks at once, as their order means nothing."""
 
     def add_blocks(self, points: Sequence[Point], outcomes: Array) -> None:
-        if len(outcomes) <= FIRST:
+        if outcomes.size <= 10 * FIRST:
             super().add_blocks(points, outcomes)
             return
         members = tuple(sorted(points))

@@ -67,7 +67,7 @@ def advice(log: Log, problem: Problem, say: Wording, *, planned: bool, forecast:
     declared. It never suggests a tolerance: one chosen after this look would spoil the guarantee.
     """
     if problem.items:
-        return "score every setting on more items, drawn at random from the rest, and certify again"
+        return "score those still in on more items, the same for all and drawn at random, and certify again"
     if log.origin == "Optuna" and narrows(problem):
         return "re-run the top trials with nearbest.integrations.optuna.certify_top"
     again = f"add {'them' if forecast else 'more trials'} to the log and certify again"

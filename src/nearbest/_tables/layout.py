@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from nearbest._problem.errors import DataError, UsageError
-from nearbest._tables.names import NAMES, ROW_NAMES, Wording, fold, listing
+from nearbest._tables.names import NAMES, ROW_NAMES, ROW_NUMBERS, Wording, fold, listing
 from nearbest._tables.periods import period_column
 from nearbest._tables.table import Table
 from nearbest._tables.where import Condition
@@ -169,7 +169,7 @@ def _option_columns(table: Table, layout: Layout, say: Wording) -> tuple[str, ..
     if len(options) < 2:
         raise DataError(f"{table.name} has fewer than two columns of outcomes. Give each option a column.")
     taken = {*options, *layout.block}
-    if others := [name for name in table.columns if name not in taken]:
+    if others := [name for name in table.columns if name not in taken and fold(name) not in ROW_NUMBERS]:
         table.notes.append(f"Not taken as options: {listing(others)}. To choose them, give {say('columns')}.")
     return tuple(options)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from nearbest._problem.errors import DataError, UsageError
@@ -125,7 +126,7 @@ class Table:
         cells = self.sample[column].drop_nulls().head(1000)
         if cells.dtype != pl.String:
             return cells.dtype.is_numeric() or cells.dtype == pl.Boolean
-        if 2 * cells.cast(pl.Float64, strict=False).is_finite().sum() > len(cells):
+        if 2 * np.isfinite(cells.cast(pl.Float64, strict=False).to_numpy()).sum() > len(cells):
             return True
         filled, point, comma = readings(cells)
         return 2 * max(point.count(), comma.count()) > filled.sum()
@@ -149,8 +150,11 @@ class Table:
             values = cells.cast(pl.Float64)
         else:
             raise DataError(f"{self.name}, column {column!r}: it holds {cells.dtype}. Use one of numbers.")
-        values = values.fill_nan(None)
-        self.refuse(values.abs() > LARGEST, column, "{} is too large to be an outcome. Correct or empty it.")
+        if not (np.abs(values.drop_nulls().to_numpy()) <= LARGEST).all():  # rare, and slow to look into
+            values = values.fill_nan(None)
+            self.refuse(
+                values.abs() > LARGEST, column, "{} is too large to be an outcome. Correct or empty it."
+            )
         if whole:
             self.refuse((values < 0) | (values % 1 != 0), column, "{} is not a count. Give a whole number.")
         return values.alias(column)
