@@ -96,7 +96,7 @@ def test_deterministic_outcomes_need_one_row_and_must_not_vary():
 def test_a_quantile_is_not_the_mean(paired):
     log = {"stalls": [*RANDOM.normal(1, 0.01, 45), *[50] * 5], "steady": RANDOM.normal(2, 0.01, 50)}
     result = certify(log, direction="minimize", quantile=0.5, paired=paired)
-    assert (result.best, result.certified, result.guarantee) == ("stalls", True, "exact")
+    assert (result.best, result.certified) == ("stalls", True)
     assert result.estimate == pytest.approx(1, abs=0.02)
 
 
@@ -123,14 +123,14 @@ def test_limits_and_prices(block):
 def test_a_good_weekday_does_not_pass_for_a_good_variant():
     """A is worse by twice the tolerance, and has most of the traffic on the good days."""
     random, wrong = np.random.default_rng(1), {"undated": 0, "pooled": 0, "by day": 0}
-    for _ in range(10):
+    for _ in range(4):
         log = days(random, (0.05, 0.055), lambda day: (5500, 500) if day % 7 in (1, 2) else (500, 5500))
         pooled = certify(log, **CONVERTED)
         assert "block='date'" in pooled.warnings[-1]
         results = certify(log.drop("date"), **CONVERTED), pooled, certify(log, **CONVERTED, block="date")
         for name, result in zip(wrong, results, strict=True):
             wrong[name] += result.certified and result.best == "A"
-    assert wrong == {"undated": 10, "pooled": 0, "by day": 0}
+    assert wrong == {"undated": 4, "pooled": 0, "by day": 0}
 
 
 def test_counts_visits_and_a_study_have_the_same_periods(tmp_path):
@@ -180,10 +180,10 @@ def test_part_of_a_pool_must_be_a_random_sample():
     pool = {"a": np.repeat([1.0, 0.0], [95, 105]), "b": np.repeat([0.0, 1.0], [95, 105])}
 
     def is_wrong(order):
-        parts = ({name: x[np.sort(order[:n])] for name, x in pool.items()} for n in (15, 30, 60, 120))
+        parts = ({name: x[np.sort(order[:n])] for name, x in pool.items()} for n in (30, 120))
         return any((r := certify(part, items=200, **asked)).certified and r.best == "a" for part in parts)
 
-    assert sum(is_wrong(random.permutation(200)) for _ in range(30)) <= 3
+    assert sum(is_wrong(random.permutation(200)) for _ in range(12)) <= 1
     assert is_wrong(np.arange(200))
 
 

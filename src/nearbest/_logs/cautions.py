@@ -83,8 +83,8 @@ def _too_few(log: Log, problem: Problem, found: Assessment, planned: bool, say: 
             least = Caution.of(problem, 2).least
             yield (
                 f"The default allows for skew and outliers, so it needs {least} trials "
-                f"{'at or near each setting' if curved else 'of each contender'} and stays cautious well beyond. "
-                f"{say('noise', 'normal', 'Normal()')} needs fewer: it assumes "
+                f"{'at or near each setting' if curved else 'of each contender'} and stays cautious well "
+                f"beyond. {say('noise', 'normal', 'Normal()')} needs fewer: it assumes "
                 f"bell-shaped noise. {say('planned', True)} is tighter still: it also assumes {fixed}."
             )
         else:

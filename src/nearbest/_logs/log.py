@@ -78,18 +78,19 @@ class Log(Records):
             if self.items:
                 _add_walks(tally.metric(name), self.walks[column], 1)
             else:
-                add_totals(tally.metric(name), points, self.totals_for(column), 1)
+                add_totals(tally.metric(name), points, self.totals_for(column, by_block=bool(self.blocks)), 1)
         return tally
 
     def holds_pool(self, problem: Problem) -> bool:
         """Whether every setting has an outcome on every item of the problem's pool."""
         return bool(self.items) and all(len(walk) == problem.items for walk in self.walks["value"])
 
-    def totals_for(self, column: str) -> pl.DataFrame:
-        """The totals of a metric. Beside summaries it has one number to a row, and so no known spread."""
-        if column == "value":
+    def totals_for(self, column: str, *, by_block: bool = False) -> pl.DataFrame:
+        """The totals of a metric, or of its means by block. Beside summaries it has one number to a row."""
+        if column == "value" and not by_block:
             return self.totals
-        return totals_of(self.rows.select("point", value=column))
+        rows = self.rows.sort(column).group_by("block", "point").mean() if by_block else self.rows
+        return totals_of(rows.select("point", value=column))
 
     def drift(self) -> float:
         """As `Tally.drift`. A setting whose outcomes were sorted says nothing of it."""

@@ -46,8 +46,8 @@ class Records:
         setting, outcome, trial: What the table calls its settings, its outcomes and what its counts count.
         item: What the table calls a block, where blocks may be the items of a test set.
         metrics: For each other metric, its column of `rows`. Those in `timed_metrics` are in seconds.
-        period_names: The names, in order of time, of each row's `period`, which came from the column `when`.
-            Unless `by_period` is true, the periods are to be pooled.
+        period_names: The names, in order of time, of each row's `period`.
+        when: The column that they came from, if the user did not name it and so the periods are pooled.
         point_at: Raises an error that names the first cell for which a test is true, where there are cells.
     """
 
@@ -68,8 +68,11 @@ class Records:
     timed_metrics: frozenset[str] = frozenset()
     period_names: list[str] = field(default_factory=list)
     when: str | None = None
-    by_period: bool = False
     point_at: Callable[[str, Test, str], None] | None = None
+
+    @property
+    def by_period(self) -> bool:
+        return bool(self.period_names) and self.when is None
 
     def refuse(self, column: str, test: Test, complaint: str) -> NoReturn:
         """Complain of the first outcome in a column of `rows` for which the test is true."""
@@ -124,23 +127,12 @@ def _from_table(
     else:
         rows = table.numbers(layout.value).to_frame("value") if layout.value else _summaries(table, layout)
         points, labels = identify(table, layout.setting, shaped=shaped)
-    rows = rows.with_columns(point=points)
-    for name in layout.block:
-        table.refuse(table.frame[name].is_null(), name, "the block is empty. Fill it in, or remove the row.")
-    by_period = bool(layout.block and layout.setting) and are_periods(
-        table, layout.block, rows, layout.periods
-    )
-    names: list[str] = []
-    if by_period or (when and spans_periods(table, when, rows)):
-        numbers, names = number_periods(table, layout.block or [str(when)], len(labels))
-        rows = rows.with_columns(period=numbers)
-    elif layout.block or layout.columns:
-        rows = rows.with_columns(block=np.tile(codes(table, layout.block or [ROW]), len(outcomes)))
     timed, others = table.converted, {f"metric {i}": column for i, column in enumerate(layout.metrics)}
+    rows = rows.with_columns(point=points, **{key: table.numbers(column) for key, column in others.items()})
     for key, column in others.items():
-        rows = rows.with_columns(table.numbers(column).alias(key))
         missing = rows[key].is_null() & rows["value"].is_not_null()
         table.refuse(missing, column, "the metric is empty. Fill it in, or remove the row.")
+    rows, periods = _grouped(table, layout, rows, when)
     if empty := rows["value"].null_count():
         place, row = divmod(int(rows["value"].is_null().arg_true()[0]), table.frame.height)
         table.notes.append(
@@ -171,11 +163,25 @@ def _from_table(
         timed_metrics=frozenset(
             n for n, c in zip(metrics, layout.metrics, strict=True) if table.has_units(c)
         ),
-        period_names=names,
-        when=when if names else None,
-        by_period=by_period,
+        period_names=periods,
+        when=when if periods else None,
         point_at=point_at,
     )
+
+
+def _grouped(
+    table: Table, layout: Layout, rows: pl.DataFrame, when: str | None
+) -> tuple[pl.DataFrame, list[str]]:
+    """The rows with the number of their `period` or their `block`, if any, and the names of the periods."""
+    for name in layout.block:
+        table.refuse(table.frame[name].is_null(), name, "the block is empty. Fill it in, or remove the row.")
+    in_periods = layout.block and layout.setting and are_periods(table, layout.block, rows, layout.periods)
+    if in_periods or (when and spans_periods(table, when, rows)):
+        numbers, names = number_periods(table, layout.block or [str(when)], rows["point"].n_unique())
+        return rows.with_columns(period=numbers), names
+    if layout.block or layout.columns:
+        rows = rows.with_columns(block=np.tile(codes(table, layout.block or [ROW]), len(layout.columns) or 1))
+    return rows, []
 
 
 def _recognize(table: Table, asked: Layout, say: Wording) -> tuple[str | None, Layout]:
