@@ -3,7 +3,7 @@
 Nothing here bears on a certificate. The numbers were chosen by simulation on smooth, rugged and noisy spaces.
 """
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -29,27 +29,22 @@ APART = 0.4  # how far that peak is from anything better, as a share of the usua
 BLIND, BOLD = 0.25, 0.25  # the share of proposals that bypass the surrogate, and their step
 MIDDLING = 0.8  # the quantile of the shortfalls that scores a half
 
-Proposer = Callable[[dict[int, float], int], list[int]]
-
 
 class KnobSearch:
-    """Settings are rows of ranks, one for each knob. A knob of numbers is ranked by value.
-
-    A `proposer` takes the search's place. It is given the tried points' means, and how many to propose.
-    """
+    """Settings are rows of ranks, one for each knob. A knob of numbers is ranked by value."""
 
     def __init__(self, problem: Problem, tally: Tally) -> None:
         space = problem.space
         assert isinstance(space, Options)
-        self.proposer: Proposer | None = None
         self._seed = problem.seed
         self._space = space if isinstance(space, Product) else Product({"": space})
+        self._proposer = self._space.guide and self._space.guide(self._space)
         knobs = list(self._space.knobs.values())
         self._radices = np.array(self._space.radices)
-        self._orders = [_by_value(knob) for knob in knobs]
+        self._orders = [by_value(knob) for knob in knobs]
         self._ranks = [None if order is None else np.argsort(order) for order in self._orders]
         self._ordered = np.array(
-            [_spaced(k) or o is not None for k, o in zip(knobs, self._orders, strict=True)]
+            [is_spaced(k) or o is not None for k, o in zip(knobs, self._orders, strict=True)]
         )
         self._short = (self._radices <= SHORT) | ~self._ordered
         self._rows: dict[int, list[int]] = {}
@@ -58,8 +53,8 @@ class KnobSearch:
         self, means: dict[int, float], sizes: Array, taken: Collection[Point], count: int
     ) -> list[int]:
         """Up to `count` allowed points outside `taken`. A setting that cannot serve has the mean −∞."""
-        if self.proposer is not None:
-            return [point for point in dict.fromkeys(self.proposer(means, count)) if point not in taken]
+        if self._proposer is not None:
+            return [point for point in dict.fromkeys(self._proposer(means, count)) if point not in taken]
         if len(self._radices) == 1 and not self._ordered[0]:
             return []
         random = np.random.default_rng([self._seed % 2**63, len(taken)])
@@ -99,7 +94,7 @@ class KnobSearch:
         return found
 
     def _swept(self, row: Array, random: np.random.Generator) -> Array:
-        """Bold changes of one knob. The surrogate takes all knobs to matter alike, and would not risk these."""
+        """Bold changes of one knob. The surrogate takes all knobs to matter alike, so it shuns these."""
         knobs = random.integers(len(row), size=4 * len(row))
         rows, radices = np.tile(row, (len(knobs), 1)), self._radices[knobs]
         near = np.clip(row[knobs] + np.rint(BOLD * random.normal(size=len(knobs)) * radices), 0, radices - 1)
@@ -153,13 +148,13 @@ class KnobSearch:
         return self._rows[point]
 
 
-def _spaced(knob: Options) -> bool:
+def is_spaced(knob: Options) -> bool:
     return isinstance(knob, Cuts) or isinstance(knob.labels, range)
 
 
-def _by_value(knob: Options) -> Array | None:
+def by_value(knob: Options) -> Array | None:
     """The points of a list of numbers, in rising order."""
-    if _spaced(knob) or not all(map(is_number, knob.settings)):
+    if is_spaced(knob) or not all(map(is_number, knob.settings)):
         return None
     return np.array(sorted(range(knob.size), key=knob.settings.__getitem__))
 

@@ -10,7 +10,7 @@ from nearbest._allocation.limits import LimitedAllocator
 from nearbest._allocation.noiseless import NoiselessConcaveAllocator, NoiselessUnimodalAllocator
 from nearbest._allocation.pairwise import UnorderedAllocator
 from nearbest._allocation.protocol import Allocator
-from nearbest._allocation.top import TopAllocator
+from nearbest._allocation.top import LimitedTopAllocator, TopAllocator
 from nearbest._allocation.traffic import BaselineInPeriods, BestInPeriods
 from nearbest._allocation.unimodal import UnimodalAllocator
 from nearbest._certificates import concave_list
@@ -20,7 +20,7 @@ from nearbest._certificates.limits import Limited
 from nearbest._certificates.noiseless_concave import NoiselessConcave
 from nearbest._certificates.prices import Priced
 from nearbest._certificates.protocol import Certificate
-from nearbest._certificates.top import Top
+from nearbest._certificates.top import LimitedTop, Top
 from nearbest._certificates.unimodal import Unimodal
 from nearbest._certificates.unordered import Unordered
 from nearbest._problem.assumptions import Curved, Deterministic, Shape
@@ -47,6 +47,7 @@ QUESTIONS = [
     Question(concave_list.applies, concave_list.ConcaveList, ConcaveListAllocator),
     Question(lambda problem: isinstance(problem.shape, Curved), Concave, ConcaveAllocator),
     Question(lambda problem: problem.shape is not None, Unimodal, UnimodalAllocator),
+    Question(lambda problem: bool(problem.top and problem.limits), LimitedTop, LimitedTopAllocator),
     Question(lambda problem: problem.top is not None, Top, TopAllocator),
     Question(lambda problem: problem.prices is not None, Priced, LimitedAllocator),
     Question(lambda problem: bool(problem.limits), Limited, LimitedAllocator),

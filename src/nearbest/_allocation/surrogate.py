@@ -12,7 +12,6 @@ from nearbest._problem.spaces import Array
 # Smooth or rough, and quiet or noisy, for scores of variance 1. The likeliest pair is used.
 DECAYS = (1.0, 2.5)
 NOISES = (0.003, 0.06)
-DARING = 1.0
 _JITTER = 1e-4
 
 
@@ -70,7 +69,7 @@ class Forecast(NamedTuple):
 
 
 def _expected_gain(ahead: Array, variance: Array) -> Array:
-    spread = DARING * np.sqrt(np.maximum(variance, _JITTER))
+    spread = np.sqrt(np.maximum(variance, _JITTER))
     z = ahead / spread
     return np.asarray(spread * (z * ndtr(z) + np.exp(-z * z / 2) / math.sqrt(2 * math.pi)))
 

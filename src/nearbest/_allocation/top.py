@@ -7,11 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from nearbest._allocation.knob_search import KnobSearch
-from nearbest._allocation.pairwise import PairwiseAllocator, merged, needs, remaining, second_look, spend
+from nearbest._allocation.limits import LimitedAllocator
+from nearbest._allocation.pairwise import PairwiseAllocator, merged, second_look, spend
 from nearbest._allocation.protocol import Order
 from nearbest._certificates.shares import Draws
-from nearbest._certificates.top import Top
+from nearbest._certificates.top import LimitedTop, Top
 from nearbest._data.tally import Tally
+from nearbest._problem.assumptions import Deterministic
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
 from nearbest._result.assessment import Assessment
@@ -22,6 +24,7 @@ ROUND, GROWTH = 14, 0.03  # new settings in a round: at least so many, and this 
 EAGER = 320  # trials during which the search comes first
 SEARCHING = 0.75  # the search's share of the new settings until then
 LATER = 0.04  # its share of all trials afterwards
+EARLY_STEP = 6
 MOST_FAILURES = 1_000  # settings that may fail before any has run
 FORECASTS = 3
 
@@ -45,21 +48,19 @@ class TopAllocator(PairwiseAllocator[Top]):
         waiting: list[Point] = [point for point in certificate.waiting if point not in pending]
         found = self._search(pending, self._wanted(size, bool(waiting)))
         fresh = list(dict.fromkeys([*found, *waiting]))[: size if trials < EAGER else 3 * size]
-        if certificate.problem.paired and fresh:
-            orders = [Order((certificate.contrasts.points[certificate.leader], *fresh), 1)]
-        else:
-            orders = [Order((point,), 1) for point in fresh]
+        groups = [tuple(fresh)] if certificate.problem.paired and fresh else [(point,) for point in fresh]
+        orders = [Order(self._with_leader(*group), 1) for group in groups]
         return merged([*orders, *self._race(pending), *self._proof(pending)])
 
     def remaining(self, found: Assessment) -> float | None:
-        return _cost(self.certificate)
+        return self._cost()
 
     def forecast(self, found: Assessment) -> Assessment:
         certificate, costs = self.certificate, list[tuple[float, int]]()
         for share in certificate.ladder:
             if share <= certificate.share and share < certificate.reached and len(costs) < FORECASTS:
                 claim = certificate.at(share)
-                if math.isfinite(cost := _cost(claim)):
+                if math.isfinite(cost := type(self)(claim)._cost()):
                     costs.append((0.0 if claim.whole else share, round(cost)))
                 if claim.whole:
                     break
@@ -80,7 +81,7 @@ class TopAllocator(PairwiseAllocator[Top]):
         return int(min(owed, 2 * ROUND)) if owed >= ROUND else 0
 
     def _search(self, pending: Mapping[Point, int], count: int) -> list[Point]:
-        if not count:
+        if not count or np.isinf(self.merit).all():
             return []
         contrasts, tally = self.certificate.contrasts, self.certificate.tally
         means = dict(zip(map(int, contrasts.points), self.merit.tolist(), strict=True))
@@ -94,17 +95,22 @@ class TopAllocator(PairwiseAllocator[Top]):
         contrasts, leader = self.certificate.contrasts, self.certificate.leader
         size, hope = contrasts.streams.size, self.merit - contrasts.error / 2
         ahead = np.flatnonzero((hope > contrasts.mean[leader]) & (size < size[leader]))
-        company = (contrasts.points[leader],) * contrasts.problem.paired
         return [
-            Order((*company, contrasts.points[i]), int(min(size[i], self._step)))
+            Order(self._with_leader(contrasts.points[i]), int(min(size[i], self._step)))
             for i in ahead[np.argsort(-hope[ahead])[:2]].tolist()
             if contrasts.points[i] not in pending
         ]
 
+    def _with_leader(self, *points: Point) -> tuple[Point, ...]:
+        """In blocks, a setting is measured against the leader."""
+        contrasts = self.certificate.contrasts
+        linked = contrasts.problem.paired and contrasts.problem.noise != Deterministic()
+        return (contrasts.points[self.certificate.leader], *points) if linked else points
+
     @property
     def _step(self) -> float:
         """The most trials that one setting gets in a round. Early leaders seldom last."""
-        return 3 if self.certificate.tally.trials < EAGER and self.certificate.untried else math.inf
+        return EARLY_STEP if self.certificate.tally.trials < EAGER and self.certificate.untried else math.inf
 
     def _proof(self, pending: Mapping[Point, int]) -> list[Order]:
         """Nothing is spent on rivals until the leader has trials enough to clear them."""
@@ -118,15 +124,25 @@ class TopAllocator(PairwiseAllocator[Top]):
             return super().propose(pending) + second_look(certificate, pending)
         # The earliest draws come first, since they alone decide the share reached so far.
         claims = certificate.claims()[0]
-        first = np.flatnonzero(~claims.test.cleared)[: max(2, certificate.tally.trials // 60)]
+        first = np.flatnonzero(~claims.test.cleared & np.isfinite(self.merit[claims.rivals]))
+        first = first[: max(2, certificate.tally.trials // 60)]
         orders = spend(claims._replace(rivals=claims.rivals[first], test=claims.test.take(first)), pending)
         return [Order(points, int(min(trials, self._step))) for points, trials in orders if first.size]
 
+    def _cost(self) -> float:
+        """The further trials that the claim needs, if the untried draws are like those tried."""
+        certificate, leader = self.certificate, self.certificate.leader
+        if not math.isfinite(certificate.needed):
+            return math.inf
+        sizes, owed = certificate.contrasts.streams.size, super().remaining(Assessment()) or 0
+        ripening = max(certificate.contrasts.fewest[leader] - sizes[leader], 0)
+        each = (sizes[certificate.others].sum() + max(owed - ripening, 0)) / max(len(certificate.others), 1)
+        return float(owed + certificate.untried * max(each, 1))
 
-def _cost(claim: Top) -> float:
-    """The further trials that a claim needs, if the untried draws are like those tried."""
-    claims = claim.claims()[0]
-    if not math.isfinite(claim.needed):
-        return math.inf
-    each = claims.test.size + needs(claims)
-    return remaining(claims) + claim.untried * (float(each.mean()) if each.size else 1)
+
+class LimitedTopAllocator(TopAllocator, LimitedAllocator):  # type: ignore[misc]
+    certificate: LimitedTop
+
+    @property
+    def merit(self) -> Array:
+        return np.where(self.certificate.feasibility.likely, super().merit, -math.inf)

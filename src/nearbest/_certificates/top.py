@@ -6,19 +6,21 @@ pick is within the tolerance of that edge. The draws depend on the seed alone, a
 
 **One good draw is enough.** None of the first k draws is good with chance at most (1 − α)ᵏ. Otherwise the
 first good one is a setting fixed before any outcome, and takes the part of the truly best option in
-`unordered.py`: a pick that has cleared all k draws has cleared it, or is it. So there is no union over rivals.
-A good draw cannot fail, so exclusions cost nothing. Half the error goes to the draws, and half to the tests.
+`unordered.py`: a pick that has cleared all k draws has cleared it, or is it. So there is no union over
+rivals. A good draw cannot fail, so exclusions cost nothing. Half the error goes to the draws, and half to the
+tests.
 
 **With independent trials, several good draws share the risk.** Set aside the claims about the pick: its
-level, and that the leaders' weighted evidence, Σᵢ wᵢ M⁻ᵢ in `independent.py`, stays below 1/η. The leaders'
+level, its floor, and that the leaders' evidence, Σᵢ wᵢ M⁻ᵢ in `independent.py`, stays below 1/η. The leaders'
 weights are multiplied by η, so on that event the leader's factor in a test is at most 1, and a rival is
-wrongly cleared only if the evidence from its own outcomes misleads. Let that have chance p. It is independent
-from rival to rival, and a wrong certificate needs it of every good draw, which has chance at most
+wrongly cleared only if the evidence from its own outcomes misleads. Let that have chance p, over the
+pairwise test and the bet together. It is independent from rival to rival, as it is an event on the rival's
+whole stream at its true mean. A wrong certificate needs it of every good draw, which has chance at most
 (1 − α(1 − p))ᵏ. So p need not be small: a third more draws buy tests at p = 1/4.
 
 **Any search may propose the pick.** Which setting is the i-th to be tried is settled before its first
-outcome, so evidence on it is valid however it was found. It has the weight of the i-th place, and these sum to
-1 (`setting_weight`). Proposals add no rivals, and a setting that is both proposed and drawn is one setting.
+outcome, so evidence on it is valid however it was found. It has the weight of the i-th place, and these sum
+to 1 (`setting_weight`, which gives all the least weight so far). Proposals add no rivals.
 
 **Every stop at once.** The pick depends on the draws, so one α for each k would not hold for all k together:
 sooner or later the best of k draws falls outside the best log(1/δ)/k. That is paid for. Only the shares on
@@ -38,6 +40,8 @@ from typing import Self
 import numpy as np
 
 from nearbest._certificates.budget import ErrorBudget, setting_weight
+from nearbest._certificates.feasibility import noisy_limits
+from nearbest._certificates.limits import Limited
 from nearbest._certificates.shares import Draws, draws_needed, ladder
 from nearbest._certificates.unordered import Unordered
 from nearbest._data.tally import Tally
@@ -47,26 +51,41 @@ from nearbest._evidence.independent import Independent
 from nearbest._problem.assumptions import Deterministic
 from nearbest._problem.problem import Problem
 from nearbest._problem.product import Product
-from nearbest._problem.spaces import Point
-from nearbest._result.assessment import Assessment
+from nearbest._problem.spaces import Array, Point
+from nearbest._result.assessment import Assessment, Lead
 
 SLIP = 0.25  # p; the trials, about log(1/p)/(1 − p) plus a fixed cost for each draw, change little near it
 LEADERS = 0.04  # η, as a fraction of δ; only the leader's own trials pay for its being small
-ON_ONE_RIVAL = ("rivals", "hopeless")  # the claims that rest on a rival's own outcomes
+ON_ONE_RIVAL = {"rivals": 1, "hopeless": 2}  # the claims on a rival's own outcomes, and their parts of p
+SURE = 0.01  # the fraction left to tests that cannot err
 WARINESS = 2.0  # standard errors taken off each mean to choose the leader, as most have one lucky trial
-STEADY = 0.2  # of the tolerance: a smaller gain is not worth a change of leader once all draws are in
+STEADY = 0.1  # of the tolerance: a smaller gain is not worth a change of leader
 LOOK_AHEAD = 2_000  # draws made beyond twice those tried; more than any round can use
 
 NOT_ALLOWED = (
     "The condition no longer allows the leading setting, so it is not the one that the study began with. "
     "Restore it, or start a new study."
 )
+FEW_FEASIBLE = (
+    "Not every setting was tried: under {:g}% of them meet the limits with room to spare, but some may. "
+    "Give a smaller top, or one that does as start."
+)
 UNRECORDED = "Further draws need the study's Python condition. Open the study in Python, with its Space."
 
 
 def shares_risk(problem: Problem) -> bool:
     """Whether errors on different rivals are independent, and each test is split as the argument needs."""
-    return design(problem) is Independent and not problem.limits
+    return design(problem) is Independent and not noisy_limits(problem)
+
+
+def _with_draws(problem: Problem, plain: dict[str, float]) -> tuple[dict[str, float], float, float]:
+    """Make room in a budget for the draws: the tests' new shares, the draws' own, and p."""
+    if shares_risk(problem):
+        parts = {claim: part for claim, part in ON_ONE_RIVAL.items() if claim in plain}
+        slips = {claim: SLIP * part / sum(parts.values()) for claim, part in parts.items()}
+        return plain | slips, sum(plain[claim] for claim in parts), SLIP
+    kept = SURE if problem.noise == Deterministic() and not noisy_limits(problem) else 0.5
+    return {claim: kept * error for claim, error in plain.items()}, (1 - kept) * sum(plain.values()), 0
 
 
 class Top(Unordered):
@@ -81,12 +100,8 @@ class Top(Unordered):
     def of(cls, problem: Problem, tally: Tally) -> Self | None:
         if (first := super().of(problem, tally)) is None:
             return None
-        contrasts = first.contrasts
-        merit = contrasts.mean - WARINESS * contrasts.error
-        if not first.untried and not isinstance(problem.noise, Deterministic):
-            merit[np.argmax(contrasts.streams.size)] += STEADY * contrasts.scale
-        leader = int(np.argmax(merit))
-        return first if leader == first.leader else cls(contrasts, leader)
+        leader = int(np.argmax(first.merit))
+        return first if leader == first.leader else cls(first.contrasts, leader)
 
     @classmethod
     def weight_and_crowd(cls, problem: Problem, tried: int) -> tuple[float, int]:
@@ -100,34 +115,30 @@ class Top(Unordered):
         other._aim(share)
         return other
 
+    @property
+    def merit(self) -> Array:
+        """The leader is the setting with the most."""
+        contrasts = self.contrasts
+        merit = contrasts.mean - WARINESS * contrasts.error
+        if contrasts.streams.size.max() > 1:
+            merit[np.argmax(contrasts.streams.size)] += STEADY * contrasts.scale
+        return np.asarray(merit)
+
     def _aim(self, share: float) -> None:
-        """Set `needed`, the number of draws to clear, and the budget of the tests."""
-        problem, together = self.problem, shares_risk(self.problem)
-        self.share, self._draws = share, self.tally.cached(Draws, problem)
-        part = self.ladder[share] * (1 - LEADERS * together)
+        """Find the draws that `share` needs, and divide its part of δ."""
+        problem, tally, points = self.problem, self.tally, self.contrasts.points
+        part = self.ladder[share] * (1 - LEADERS * shares_risk(problem))
         usual = ErrorBudget.divide(replace(problem, on_failure="stop"), self.fractions()).shares
-        shares = {claim: part * error for claim, error in usual.items()}
-        if together:
-            error = sum(shares.get(claim, 0) for claim in ON_ONE_RIVAL)
-            drawn = {
-                claim: each * (SLIP / error if claim in ON_ONE_RIVAL else 1) for claim, each in shares.items()
-            }
-        else:
-            kept = 0.01 if isinstance(problem.noise, Deterministic) and not problem.limits else 0.5
-            error = (1 - kept) * part * problem.delta
-            drawn = {claim: kept * each for claim, each in shares.items()}
-        self.needed = min(
-            draws_needed(share, self._draws.size, error, SLIP * together), self._draws.size or math.inf
-        )
-        # Draws far beyond those tried are not made: the share is out of reach either way.
-        known = len(self.contrasts.points) + len(self.tally.excluded)
-        self.drawn = self._draws.first(min(self.needed, 2 * known + LOOK_AHEAD))
-        ended = self._draws.ended and len(self._draws.first(self.needed)) < self.needed
-        self.needed = len(self._draws.first(self.needed)) if ended else self.needed
-        self.whole = ended or self.needed == self._draws.size
-        self.budget = ErrorBudget(problem.delta, shares if self.whole else drawn)
-        places = {point: place for place, point in enumerate(self.contrasts.points)}
-        self.waiting = [p for p in self.drawn if p not in places and p not in self.tally.excluded]
+        plain = {claim: part * error for claim, error in usual.items()}
+        tests, error, slip = _with_draws(problem, plain)
+        draws = tally.cached(Draws, problem)
+        needed = min(draws_needed(share, draws.size, error, slip), draws.size or math.inf)
+        self.drawn = draws.first(min(needed, 2 * (len(points) + len(tally.excluded)) + LOOK_AHEAD))
+        self.needed = len(draws.first(needed)) if draws.ended else needed
+        self.share, self.whole = share, self.needed < needed or needed == draws.size
+        self.budget = ErrorBudget(problem.delta, plain if self.whole else tests)
+        places = {point: place for place, point in enumerate(points)}
+        self.waiting = [point for point in self.drawn if point not in places and point not in tally.excluded]
         tried = (places.get(point, self.leader) for point in self.drawn)
         self.others = np.array([place for place in tried if place != self.leader], dtype=int)
 
@@ -138,6 +149,10 @@ class Top(Unordered):
     @cached_property
     def certified(self) -> bool:
         return not self.untried and self.allowance.usable and bool(self.test.cleared.all())
+
+    @property
+    def picked(self) -> bool:
+        return self.certified
 
     @property
     def obstacle(self) -> str | None:
@@ -165,8 +180,28 @@ class Top(Unordered):
                 in_reach.append(claim)
             elif share < self.share:
                 break
-        holding = next((claim for claim in reversed(in_reach) if claim.certified), None)
+        holding = next((claim for claim in reversed(in_reach) if claim.picked), None)
         return 1.0 if holding is None else 0.0 if holding.whole else holding.share
+
+    def _lead(self) -> Lead | None:
+        """The best of some draws is no runner-up."""
+        return super()._lead() if self.whole else None
 
     def _untried_points(self) -> list[Point]:
         return []
+
+
+class LimitedTop(Limited, Top):
+    """Settings that lack the room to spare under a limit rank last, so a good draw is never put out."""
+
+    def _lead(self) -> Lead | None:
+        return super()._lead() if self.whole else None
+
+    def choose(self) -> int:
+        return int(np.lexsort((-self.merit, self.feasibility.out, ~self.feasibility.likely))[0])
+
+    def assess(self) -> Assessment:
+        found = Top.assess(self)
+        if self.infeasible and not self.whole:
+            return replace(found, warnings=[*found.warnings, FEW_FEASIBLE.format(100 * self.share)])
+        return found

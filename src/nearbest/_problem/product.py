@@ -23,6 +23,8 @@ FEW = 20_000  # combinations that can be put to a condition in a moment
 RAREST_ALLOWED = 2_000  # with one allowed draw in more than this, drawing would outlast the trials
 
 Where = Callable[[dict[str, Any]], Any]
+# Given the means of the tried points (higher is better, and −∞ cannot serve), it proposes so many new ones.
+Proposer = Callable[[dict[int, float], int], list[int]]
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class Product(Options):
     """A `Space` as a list of dicts, none of which is made until it is read.
 
     Unless `listed` holds the allowed codes, `size` also counts combinations that `allows` refuses.
+    A `guide` makes a proposer, to take the place of the built-in search.
     """
 
     def __init__(
@@ -68,8 +71,9 @@ class Product(Options):
         knobs: dict[str, Options],
         where: Where | Recorded | None = None,
         listed: Sequence[int] | None = None,
+        guide: "Callable[[Product], Proposer] | None" = None,
     ) -> None:
-        self.knobs, self.where, self.listed = knobs, where, listed
+        self.knobs, self.where, self.listed, self.guide = knobs, where, listed, guide
         self.radices = [knob.size for knob in knobs.values()]
         self.combinations = math.prod(self.radices)
         self.size = self.combinations if listed is None else len(listed)
@@ -133,10 +137,15 @@ class Product(Options):
         listed = list(itertools.islice(allowed, MOST_OPTIONS + 1))
         if not listed:
             raise UsageError(f"The condition allows none of the {self.size:,} settings. Loosen it.")
-        return Product(self.knobs, where, listed)
+        return Product(self.knobs, where, listed, self.guide)
 
     def _with_knobs(self, digits: list[int]) -> Iterable[tuple[tuple[str, Options], int]]:
         return zip(self.knobs.items(), digits, strict=True)
+
+
+def product_of(space: Space) -> Product:
+    product: Product = vars(space)["_product"]
+    return product
 
 
 def make_domain(given: object, *, ordered: bool, drawn: bool) -> Domain:
@@ -145,7 +154,9 @@ def make_domain(given: object, *, ordered: bool, drawn: bool) -> Domain:
         return _one_knob(given) if drawn else make_space(given, ordered=ordered)
     if ordered:
         raise UsageError("A shape describes one knob, not a Space. Leave out the shape, or give one knob.")
-    product: Product = vars(given)["_product"]
+    product = product_of(given)
+    if product.guide and not drawn:
+        raise UsageError("With no top every setting is tried, so nothing is left to propose. Give top.")
     if product.where is not None and product.size <= FEW:
         return product.expanded()
     return _for_drawing(product) if drawn else _for_listing(product)

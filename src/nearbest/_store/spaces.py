@@ -69,7 +69,8 @@ def in_stored_order(problem: Problem, stored: Domain) -> Domain:
     knobs = {name: _reordered(space.knobs[name], knob) for name, knob in stored.knobs.items()}
     if list(knobs.items()) == list(space.knobs.items()):
         return space
-    return Product(knobs, space.where) if space.listed is None else Product(knobs, space.where).expanded()
+    unlisted = Product(knobs, space.where, guide=space.guide)
+    return unlisted if space.listed is None else unlisted.expanded()
 
 
 def same_space(given: Domain, stored: Domain) -> bool:

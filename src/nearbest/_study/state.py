@@ -93,6 +93,8 @@ class State:
     def hopeless(self) -> bool:
         """Whether failures have left nothing to pick, or nothing to compare."""
         gone, problem = self.tally.excluded, self.problem
+        if problem.top is not None:
+            return bool(gone) and gone.issuperset(self.tally.in_order_tried()) and not self.method.propose({})
         return problem.baseline in gone or len(gone) + (problem.baseline is not None) == problem.space.size
 
     def finished(self) -> bool:

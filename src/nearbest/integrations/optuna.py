@@ -2,6 +2,7 @@
 
 `CertifyingSampler` and `stop_when_certified` tune one parameter until its best setting is certified.
 `certify_top` re-runs the leading trials of any finished study to find the real winner among them.
+`propose_with` lets any Optuna sampler search a `Space`, while nearbest certifies the pick.
 """
 
 import math
@@ -26,10 +27,11 @@ from nearbest._problem.checks import whole
 from nearbest._problem.errors import TrialError, UsageError
 from nearbest._problem.problem import OnFailure
 from nearbest._result.result import Result
+from nearbest.integrations._samplers import propose_with
 from nearbest.integrations._trials import direction_of, leaders, violates
 from nearbest.integrations._tuning import LOCK, Tuning
 
-__all__ = ["CertifyingSampler", "certify_top", "stop_when_certified"]
+__all__ = ["CertifyingSampler", "certify_top", "propose_with", "stop_when_certified"]
 
 
 class CertifyingSampler(optuna.samplers.BaseSampler):
