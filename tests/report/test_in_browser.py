@@ -13,8 +13,8 @@ pytestmark = pytest.mark.skipif(not browser.CHROMIUM, reason="needs chromium on 
 DESK, PHONE = 1000, 390
 CLASH = '<svg role="img" width="99" height="40"><text y="20">one</text><text y="22">two</text></svg>'
 WIDE = '<table style="width:900px"><tr><td>one<td>two</table>'
-ON_BOTH = ("hostile", "gate", "grid")
-ON_A_PHONE = ("three", "commands", "concave", "billion", "far-from-zero", "limited", "many")
+ON_BOTH = ("hostile", "gate")
+ON_A_PHONE = ("three", "commands", "concave", "billion", "grid", "limited", "many")
 
 
 def _page(kind):

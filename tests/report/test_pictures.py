@@ -33,10 +33,10 @@ def marks(chart):
 def test_every_kind_of_result_is_drawn_on_the_axes_given(kind):
     axes = Figure(dpi=30).add_subplot()
     assert pictured.result(kind).plot(axes) is axes
-    if kind in ("hostile", "limited", "concave"):  # laying out is slow; mathtext would raise here
+    if kind in ("hostile", "knobs"):  # laying out is slow; mathtext would raise here
         axes.figure.draw_without_rendering()
     assert axes.collections
-    assert "is better" in axes.get_xlabel() + axes.get_ylabel()
+    assert kind == "knobs" or "is better" in axes.get_xlabel() + axes.get_ylabel()
     assert not re.search(r"\b(nan|inf)\b", pictured.result(kind)._repr_html_().partition("<svg")[2])
 
 

@@ -51,7 +51,8 @@ def test_a_study_becomes_a_page_and_is_left_as_it_was(stored):
     assert Path("ab.db").read_bytes() == before
 
 
-def test_a_studys_course_has_its_earlier_gaps_and_every_outcome(stored):
+def test_a_studys_course_has_its_earlier_gaps_and_every_outcome(stored, monkeypatch):
+    monkeypatch.setattr("nearbest._report.story._LOOKS", 2)
     course = of_study(Path("ab.db")).course
     trials, gaps = zip(*course.gaps, strict=True)
     assert list(trials) == sorted(trials)

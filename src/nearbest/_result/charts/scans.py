@@ -119,7 +119,7 @@ def heat_map(scene: Scene, knobs: Sequence[Knob]) -> Chart | None:
         f"Each cell has the best {scene.view.outcome} seen there{scene.unit and ' in' + scene.unit[1:]}. "
         "A stronger colour is better, and an empty cell has no outcome."
     )
-    return Chart(f"{x.title} and {y.title} together", caption, x, y, marks)
+    return Chart(f"The {scene.view.outcome} by {x.title} and {y.title}", caption, x, y, marks)
 
 
 def _side(knob: Knob) -> tuple[Axis, Array]:
