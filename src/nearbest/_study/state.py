@@ -165,7 +165,8 @@ class State:
 
     def name(self, point: Point, notation: Notation) -> str:
         label = self.problem.space.label(point)
-        return notation.setting(label) if notation.knob else repr(label)
+        named = notation.knob or isinstance(label, dict)
+        return notation.setting(label, self.problem.space) if named else repr(label)
 
     def _fail(self, request: int, trial: int, count: int, cause: str, action: str | float) -> None:
         self.failures += count
