@@ -279,3 +279,9 @@ def test_markdown_has_the_decision_and_the_table():
     words = assessed.timed().to_markdown()
     assert words.startswith("**Pick `level=3`: 12% faster than `level=4` (9% to 15%).**")
     assert "| 2 | `4` | 100.00 ms (99.80 to 100.20) | +14% | 40 | ruled out |" in words
+
+
+def test_no_difference_passes_what_outcomes_allow():
+    coins = result_of(["a", "b"], [0.6, 0.5], {"noise": Bernoulli()}, lead=Lead(1, 0.1, -1.2, 1.4))
+    assert "(-100 to +100 points)" in str(coins)
+    assert "(100% faster to 150% slower)" in str(assessed.gate((0.1, -1.4, 1.5, "undecided")))

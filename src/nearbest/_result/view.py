@@ -177,7 +177,7 @@ class View:
     @cached_property
     def estimates(self) -> dict[Point, Estimate]:
         """By tried point. The pick's is the result's own, which may be read from a fitted curve."""
-        result, problem = self.result, self.problem
+        result = self.result
         found = {
             estimate.point: Estimate(estimate.point, row.count, row.mean, row.low, row.high)
             for estimate, row in zip(self.assessment.table, result.table, strict=True)
@@ -186,6 +186,18 @@ class View:
         if self.pick is not None and math.isfinite(result.estimate) and not self.refuted:
             count = found[self.pick].trials if self.pick in found else 0
             found[self.pick] = Estimate(self.pick, count, result.estimate, *result.interval)
+        floor, ceiling = self._range
+        return {
+            point: row._replace(low=max(row.low, floor), high=min(row.high, ceiling))
+            if floor <= row.mean <= ceiling
+            else row
+            for point, row in found.items()
+        }
+
+    @property
+    def _range(self) -> tuple[float, float]:
+        """The least and the most that a mean can be."""
+        problem = self.problem
         floor, ceiling = problem.outcome_range or (self.notation.floor, math.inf)
         if problem.best_outcome is not None:
             floor, ceiling = (
@@ -193,12 +205,7 @@ class View:
             )
         elif problem.sign < 0 and problem.tolerance.relative:  # which takes every mean to be positive
             floor = max(floor, 0.0)
-        return {
-            point: row._replace(low=max(row.low, floor), high=min(row.high, ceiling))
-            if floor <= row.mean <= ceiling
-            else row
-            for point, row in found.items()
-        }
+        return floor, ceiling
 
     def estimate(self, point: Point) -> str:
         return self.notation.estimate(*self.estimates[point][2:])
@@ -277,7 +284,9 @@ class View:
         if lead is None:
             rivals = [] if self.crowded else self.having(Standing.IN, Standing.OPEN, Standing.OUT)
             return (rivals[0], self.against(self.pick, rivals[0])) if rivals else None
-        amount = (sign * lead.difference, *sorted([sign * lead.low, sign * lead.high]))
+        span = self._range[1] - self._range[0]
+        bounds = sorted([sign * max(lead.low, -span), sign * min(lead.high, span)])
+        amount = (sign * lead.difference, *bounds)
         ends = [_share(each, at - each) for each in amount[1:] for at in levels]
         share = (_share(amount[0], level - amount[0]), min(ends), max(ends))
         # A level that may be anything down to nothing blurs a percentage, though not "at least twice".
@@ -307,7 +316,8 @@ class View:
         if not math.isfinite(known[0]):
             return None
         if self.problem.tolerance.relative:
-            return Difference((known[0] * base,), known)
+            least = -1.0 if self._range[0] >= 0 and known[0] >= -1 else -math.inf
+            return Difference((known[0] * base,), (known[0], max(known[1], least), known[2]))
         return Difference(known, (known[0] / base,) if self.notation.unit == "rate" and base > 0 else ())
 
 
