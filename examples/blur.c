@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #define SIZE 4096
-#define PASSES 6000
+#define PASSES 2000
 
 static float from[SIZE], to[SIZE];
 

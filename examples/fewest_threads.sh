@@ -2,7 +2,7 @@
 # What is the least number of threads that compresses within 5% of the fastest time?
 set -eu
 . "$(dirname "$0")/scratch.sh"
-server_log 40000 > log
+server_log 15000 > log
 
 nearbest run 'xz -0 -T{threads} --block-size=64KiB -c log' --list threads=1,2,4,8 \
-    --prefer low --within 5% --no-shell --max-time 50s "$@"
+    --prefer low --within 5% --no-shell --max-time 2m "$@"

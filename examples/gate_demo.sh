@@ -6,7 +6,7 @@ commit() { git add blur.c && git -c user.name=demo -c user.email=demo@example.co
 
 git init -q .
 cp "$examples/blur.c" . && commit 'Blur'
-sed 's/PASSES 6000/PASSES 9000/' "$examples/blur.c" > blur.c && commit 'Blur more'
+sed 's/PASSES 2000/PASSES 3000/' "$examples/blur.c" > blur.c && commit 'Blur more'
 
 status=0
 GITHUB_STEP_SUMMARY=summary.md BUILD='cc -O2 -o bench blur.c' sh "$examples/gate.sh" HEAD~ HEAD "$@" || status=$?

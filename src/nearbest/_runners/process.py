@@ -71,7 +71,7 @@ def execute(
             _, ending, usage = os.wait4(process.pid, 0)
             seconds = time.perf_counter() - started
             process.returncode = status = os.waitstatus_to_exitcode(ending)
-        late = timeout is not None and seconds >= timeout
+        late = timeout is not None and seconds >= timeout and status == -signal.SIGKILL
         cpu, peak = usage.ru_utime + usage.ru_stime, None
         match _tail(figures).split():
             case [error]:
