@@ -5,6 +5,7 @@ import math
 from nearbest._problem.budget import Budget
 from nearbest._problem.spaces import Point
 from nearbest._result.differences import described
+from nearbest._result.margins import from_baseline, margin
 from nearbest._result.names import LISTED
 from nearbest._result.view import Standing, View
 
@@ -62,7 +63,7 @@ def among(view: View) -> str:
 
 
 def change(view: View, point: Point) -> str:
-    difference = view.change(point)
+    difference = from_baseline(view, point)
     return "not compared yet" if difference is None else described(difference, view.notation)
 
 
@@ -83,7 +84,8 @@ def _of_a_pick(view: View) -> str:
         words += f", the choice {among(view)}" if certified else f", {among(view)}"
     if certified and view.problem.prices is not None:
         words += ", allowing for price"
-    if view.margin is None:
+    lead = margin(view)
+    if lead is None:
         gap = view.result.gap
         plain = certified and 0 < gap < math.inf and not (view.partial or among(view) or view.problem.limits)
         return (
@@ -91,7 +93,7 @@ def _of_a_pick(view: View) -> str:
             if plain
             else f"{words}."
         )
-    runner_up, difference = view.margin
+    runner_up, difference = lead
     return f"{words}: {view.subject}{described(difference, view.notation, view.rival(runner_up))}."
 
 

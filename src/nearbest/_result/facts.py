@@ -8,6 +8,7 @@ from nearbest._result.advice import Occasion, needed, next_step, smaller_shares
 from nearbest._result.assumed import assumed
 from nearbest._result.decision import among
 from nearbest._result.differences import in_units
+from nearbest._result.margins import margin
 from nearbest._result.notation import figure, paragraph, percent, rounded_up, text
 from nearbest._result.view import Standing, View
 
@@ -44,9 +45,10 @@ def anchor(view: View) -> str:
 
 def _margin(view: View) -> str:
     """In the outcome's unit, if the first line had it as a share."""
-    if view.margin is None or view.notation.unit == "rate":
+    lead = margin(view)
+    if lead is None or view.notation.unit == "rate":
         return ""
-    runner_up, (amount, share) = view.margin
+    runner_up, (amount, share) = lead
     if not share or not share[0]:
         return ""
     bounded = any(math.isfinite(bound) and bound for bound in amount[1:])

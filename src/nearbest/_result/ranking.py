@@ -7,6 +7,7 @@ from typing import NamedTuple
 from nearbest._problem.spaces import Point
 from nearbest._result.decision import change
 from nearbest._result.differences import brief
+from nearbest._result.margins import against
 from nearbest._result.notation import counted, figure, text
 from nearbest._result.view import Standing, View
 
@@ -49,13 +50,15 @@ def ranking(view: View, most: int) -> Ranking:
         if view.crowded or point == anchor or anchor is None or anchor not in estimates:
             return ""
         return (
-            brief(view.against(point, anchor), view.notation)
+            brief(against(view, point, anchor), view.notation)
             if view.baseline is None
             else change(view, point)
         )
 
     prices = view.problem.prices or ()
-    against = "change" if view.baseline is not None else "vs pick" if view.result.certified else "vs leader"
+    versus_title = (
+        "change" if view.baseline is not None else "vs pick" if view.result.certified else "vs leader"
+    )
     columns = [
         column("#", lambda point: f"{rank[point]:,}", True),
         Column(
@@ -63,7 +66,7 @@ def ranking(view: View, most: int) -> Ranking:
             [view.value(point) for point in points],
         ),
         column(view.outcome, view.estimate),
-        column(against, versus, view.baseline is None),
+        column(versus_title, versus, view.baseline is None),
         *map(metric, list(view.metrics)[:_MOST_METRICS]),
         column("price", lambda point: figure(prices[int(point)], 6) if view.priced else "", True),
         column(f"{view.noun}s", lambda point: f"{estimates[point].trials:,}", True),

@@ -12,12 +12,10 @@ from nearbest._problem.limits import Limit
 from nearbest._problem.product import Product
 from nearbest._problem.spaces import Options, Point
 from nearbest._result.assessment import Change, Estimate
-from nearbest._result.differences import TIMES, Difference
 from nearbest._result.findings import Findings
 from nearbest._result.names import LISTED, listing, runs, shortened
 from nearbest._result.notation import Notation, counted, figure, rounded, text
 
-_LEAST_SHARE = 1e-4  # a smaller difference, such as that of 1e9 + 1 from 1e9, is clearer as an amount
 _FEW = 12  # with more settings along a curve, the next best is only a near copy of the pick
 _MOST_LISTED = 40  # more names than this never fit in a line
 
@@ -186,7 +184,7 @@ class View:
         if self.pick is not None and math.isfinite(result.estimate) and not self.refuted:
             count = found[self.pick].trials if self.pick in found else 0
             found[self.pick] = Estimate(self.pick, count, result.estimate, *result.interval)
-        floor, ceiling = self._range
+        floor, ceiling = self.extent
         return {
             point: row._replace(low=max(row.low, floor), high=min(row.high, ceiling))
             if floor <= row.mean <= ceiling
@@ -195,7 +193,7 @@ class View:
         }
 
     @property
-    def _range(self) -> tuple[float, float]:
+    def extent(self) -> tuple[float, float]:
         """The least and the most that a mean can be."""
         problem = self.problem
         floor, ceiling = problem.outcome_range or (self.notation.floor, math.inf)
@@ -275,54 +273,6 @@ class View:
         return [point for point, standing in self.standings.items() if standing in standings]
 
     @cached_property
-    def margin(self) -> tuple[Point, Difference] | None:
-        """The runner-up, and the pick against it. The share's bounds allow for those of the pick's level."""
-        lead, sign = self.assessment.lead, self.problem.sign
-        if self.pick not in self.estimates or self.pick is None or self.refuted:
-            return None
-        _, _, level, *levels = self.estimates[self.pick]
-        if lead is None:
-            rivals = [] if self.crowded else self.having(Standing.IN, Standing.OPEN, Standing.OUT)
-            return (rivals[0], self.against(self.pick, rivals[0])) if rivals else None
-        span = self._range[1] - self._range[0]
-        bounds = sorted([sign * max(lead.low, -span), sign * min(lead.high, span)])
-        amount = (sign * lead.difference, *bounds)
-        ends = [_share(each, at - each) for each in amount[1:] for at in levels]
-        share = (_share(amount[0], level - amount[0]), min(ends), max(ends))
-        # A level that may be anything down to nothing blurs a percentage, though not "at least twice".
-        known = all(0 < at < math.inf for at in levels) or all(map(math.isinf, amount[1:]))
-        usable = known or (levels[0] >= 0 and not 1 / TIMES < 1 + share[0] < TIMES)
-        return lead.runner_up, Difference(amount, share if usable and self._telling(share[0], level) else ())
-
-    def against(self, point: Point, other: Point) -> Difference:
-        """One tried setting's estimate against another's, with no bounds."""
-        level, base = self.estimates[point].mean, self.estimates[other].mean
-        share = _share(level - base, base)
-        return Difference((level - base,), (share,) if self._telling(share, level) else ())
-
-    def _telling(self, share: float, level: float) -> bool:
-        return self._positive and level > 0 and (_LEAST_SHARE <= abs(share) < math.inf or not share)
-
-    @cached_property
-    def _positive(self) -> bool:
+    def positive(self) -> bool:
         """Whether outcomes are sizes, of which a percentage means something."""
         return self.problem.tolerance.relative or all(row.mean >= 0 for row in self.estimates.values())
-
-    def change(self, point: Point) -> Difference | None:
-        """A setting against the baseline, or `None` before both have trials."""
-        if self.baseline not in self.estimates or point not in self.changes or self.baseline is None:
-            return None
-        known, base = self.changes[point][1:4], self.estimates[self.baseline].mean
-        if not math.isfinite(known[0]):
-            return None
-        if self.problem.tolerance.relative:
-            least = -1.0 if self._range[0] >= 0 and known[0] >= -1 else -math.inf
-            return Difference((known[0] * base,), (known[0], max(known[1], least), known[2]))
-        return Difference(known, (known[0] / base,) if self.notation.unit == "rate" and base > 0 else ())
-
-
-def _share(amount: float, base: float) -> float:
-    """`amount` as a fraction of `base`. It grows without bound as the base falls to nothing."""
-    if math.isinf(amount) or not amount:
-        return amount
-    return amount / base if base > 0 else math.inf
