@@ -22,6 +22,12 @@ from nearbest import Interval, Result, Space, maximize, minimize
 from tests.space_cases import CUBE, hartmann, trap_is_wrong
 
 BUDGET = 300
+TRAPS = [
+    (False, True, 0.01, 0.02, 0.05),
+    (False, False, 0.05, 0.1, 0.05),
+    (False, True, 0.1, 0.1, 0.3),
+    (True, True, 0.1, 0.05, 0.3),
+]
 Setting = dict[str, Any]
 
 
@@ -178,15 +184,11 @@ def bowl(values: int) -> Job:
 
 
 def errors(runs: int) -> None:
-    print("| Design | top | Noise | δ | Wrong |\n|---|---|---|---|---|")
-    for paired, top, sigma, delta in [
-        (False, 0.05, 0.1, 0.05),
-        (False, 0.1, 0.1, 0.3),
-        (True, 0.1, 0.03, 0.3),
-    ]:
-        wrong = sum(trap_is_wrong(seed, top, sigma, 1 - delta, paired) for seed in range(runs))
-        design = "paired" if paired else "independent"
-        print(f"| {design} | {top:.0%} | {sigma} | {delta} | {wrong} of {runs} |", flush=True)
+    print("| Design | Search | top | Noise, in tolerances | δ | Wrong |\n|---|---|---|---|---|---|")
+    for paired, misled, top, sigma, delta in TRAPS:
+        wrong = sum(trap_is_wrong(seed, top, sigma, 1 - delta, paired, misled) for seed in range(runs))
+        names = f"{'paired' if paired else 'independent'} | {'misled' if misled else 'built in'}"
+        print(f"| {names} | {top:.0%} | {10 * sigma:g} | {delta} | {wrong} of {runs} |", flush=True)
 
 
 def _mean(values: list[float], decimals: int) -> str:

@@ -4,6 +4,7 @@ import numpy as np
 
 from nearbest import Interval, Space, SubGaussian, maximize
 from nearbest._problem.draws import hashed
+from nearbest._problem.product import product_of
 
 _WEIGHTS = np.array([1, 1.2, 3, 3.2])
 _SHARPNESS = np.array(
@@ -31,13 +32,15 @@ def hartmann(setting):
     return float(_WEIGHTS @ np.exp(-(_SHARPNESS * (place - _CENTRES) ** 2).sum(axis=1)))
 
 
-def trap_is_wrong(seed, top, sigma, confidence, paired=False):
-    """Whether a run on the hardest case ever ends with a false claim.
+def trap_is_wrong(seed, top, sigma, confidence, paired=False, misled=True):
+    """Whether a run on the hardest case ends with a false claim.
 
     A scattered share just over `top` has the mean 1. A hill leads the search to a plateau, a third of the
-    space, that is just outside the tolerance of that.
+    space, that is just outside the tolerance of that. If `misled`, the search proposes nothing but the
+    plateau, so it cannot find a good setting by luck either.
     """
     within, random = 0.1, np.random.default_rng(seed)
+    space = Space({"x": range(10**6), "y": range(10**6)})
 
     def mean(setting):
         if hashed(setting["x"], setting["y"], 10**6) < 1.02 * top * 10**6:
@@ -47,9 +50,14 @@ def trap_is_wrong(seed, top, sigma, confidence, paired=False):
     def trial(setting, seed):
         return mean(setting) + sigma * random.normal()
 
+    def plateau(means, count):
+        settings = [{"x": 500_000, "y": y} for y in random.integers(10**6, size=2).tolist()]
+        return [product_of(space).locate(setting) for setting in settings if mean(setting) < 1]
+
+    product_of(space).guide = (lambda _: plateau) if misled else None
     result = maximize(
         trial if paired else lambda setting: trial(setting, 0),
-        Space({"x": range(10**6), "y": range(10**6)}),
+        space,
         within=within,
         top=top,
         noise=SubGaussian(sigma),

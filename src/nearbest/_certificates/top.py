@@ -78,6 +78,14 @@ def shares_risk(problem: Problem) -> bool:
     return design(problem) is Independent and not noisy_limits(problem)
 
 
+def _merit(contrasts: Contrasts) -> Array:
+    """The leader is the setting with the most."""
+    merit = contrasts.mean - WARINESS * contrasts.error
+    if contrasts.streams.size.max() > 1:
+        merit[np.argmax(contrasts.streams.size)] += STEADY * contrasts.scale
+    return np.asarray(merit)
+
+
 def _with_draws(problem: Problem, plain: dict[str, float]) -> tuple[dict[str, float], float, float]:
     """Make room in a budget for the draws: the tests' new shares, the draws' own, and p."""
     if shares_risk(problem):
@@ -98,10 +106,12 @@ class Top(Unordered):
 
     @classmethod
     def of(cls, problem: Problem, tally: Tally) -> Self | None:
-        if (first := super().of(problem, tally)) is None:
+        points = [point for point in tally.points() if point not in tally.excluded]
+        if not points:
             return None
-        leader = int(np.argmax(first.merit))
-        return first if leader == first.leader else cls(first.contrasts, leader)
+        weighting = cls.weight_and_crowd(problem, len(tally.in_order_tried()))
+        contrasts = design(problem)(problem, tally, points, *weighting)
+        return cls(contrasts, int(np.argmax(_merit(contrasts))))
 
     @classmethod
     def weight_and_crowd(cls, problem: Problem, tried: int) -> tuple[float, int]:
@@ -116,13 +126,9 @@ class Top(Unordered):
         return other
 
     @property
-    def merit(self) -> Array:
-        """The leader is the setting with the most."""
-        contrasts = self.contrasts
-        merit = contrasts.mean - WARINESS * contrasts.error
-        if contrasts.streams.size.max() > 1:
-            merit[np.argmax(contrasts.streams.size)] += STEADY * contrasts.scale
-        return np.asarray(merit)
+    def each(self) -> float:
+        """A setting that has since failed still holds its place in the order."""
+        return setting_weight(self.problem, len(self.tally.in_order_tried()))
 
     def _aim(self, share: float) -> None:
         """Find the draws that `share` needs, and divide its part of δ."""
@@ -198,7 +204,7 @@ class LimitedTop(Limited, Top):
         return super()._lead() if self.whole else None
 
     def choose(self) -> int:
-        return int(np.lexsort((-self.merit, self.feasibility.out, ~self.feasibility.likely))[0])
+        return int(np.lexsort((-_merit(self.contrasts), self.feasibility.out, ~self.feasibility.likely))[0])
 
     def assess(self) -> Assessment:
         found = Top.assess(self)

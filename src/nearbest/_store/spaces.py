@@ -18,12 +18,12 @@ from nearbest._problem.cuts import Cuts
 from nearbest._problem.draws import Shuffle
 from nearbest._problem.errors import UsageError, UsageTypeError
 from nearbest._problem.problem import Problem
-from nearbest._problem.product import FEW, Product, Recorded
+from nearbest._problem.product import Product, Recorded
 from nearbest._problem.spaces import MOST_OPTIONS, Continuum, Domain, Interval, Options
 from nearbest._problem.where import Condition
 
 RECORDED_DRAWS = 12  # allowed draws, times `top`: enough for a confidence of 99.99%
-MOST_RECORDED = 1_000_000
+LEAST_RECORDED, MOST_RECORDED = 5_000, 1_000_000  # the least shows a change to a thousandth of the space
 
 
 def describe_space(space: Domain, seed: int = 0, top: float | None = None) -> dict[str, Any]:
@@ -139,7 +139,7 @@ def _describe_where(space: Product, seed: int, top: float | None) -> dict[str, A
     for index in range(min(space.size, MOST_RECORDED)):
         if space.allows(draws[index]):
             allowed.append(index)
-        if index >= FEW and len(allowed) >= wanted:
+        if index >= LEAST_RECORDED and len(allowed) >= wanted:
             break
     return {"draws": {"seed": seed, "count": index + 1, "allowed": _packed(allowed)}}
 

@@ -5,9 +5,9 @@ from nearbest._problem.questions.scope import Scope
 
 SCOPE = Scope(
     "quantile",
-    ("a concave or convex shape", "declared noise", "periods", "items", "top"),
+    ("a concave or convex shape", "declared noise", "periods", "items"),
     "A quantile needs no noise declared. It works on a list with no shape or a unimodal one, paired or not, "
-    "and with a baseline, limits or prefer.",
+    "and with a baseline, limits, prefer or top.",
 )
 
 
