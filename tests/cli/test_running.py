@@ -54,8 +54,10 @@ def test_times_printed_in_two_units_are_converted(more):
     assert means["echo 1.2ms"] / means["echo 900us"] == pytest.approx(4 / 3)
 
 
-def test_two_units_are_refused_where_the_tolerance_has_none_whatever_failures_do():
-    ran = nearbest(f"run 'echo 900us' 'echo 1.2ms' {PRINTED} --on-failure exclude", status=1)
+@pytest.mark.parametrize("more", ["--within 0.5", "--within 5% --limit 'stdout<=1000'"])
+def test_two_units_are_refused_where_an_amount_has_none_whatever_failures_do(more):
+    line = "run 'echo 900us' 'echo 1.2ms' --metric stdout --minimize"
+    ran = nearbest(f"{line} {more} --on-failure exclude", status=1)
     assert "--within 1ms" in ran.stderr
 
 

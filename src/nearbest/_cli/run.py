@@ -137,7 +137,7 @@ def _conduct(
         items=str(question.items.absolute()) if question.items else None,
         cap=rest.cap,
         retries=rest.retries or 0,
-        bare=[it for it, unit in units.items() if not unit and (it != how.metric or _has_amounts(keywords))],
+        bare=[it for it, unit in units.items() if not unit and _has_amounts(it, keywords)],
     )
     session = Session.start(
         space,
@@ -171,8 +171,10 @@ def _units(metric: str, question: QuestionFlags) -> dict[str, str]:
     return units
 
 
-def _has_amounts(keywords: dict[str, Any]) -> bool:
-    """Whether the question depends on the unit of the outcomes."""
+def _has_amounts(metric: str, keywords: dict[str, Any]) -> bool:
+    """Whether the question depends on the unit of a metric, which is either limited or the optimized one."""
+    if any(limit.metric == metric for limit in keywords["limits"]):
+        return True
     amounts = (keywords[name] for name in ("within", "best_outcome", "best_mean", "on_failure"))
     scaled = isinstance(keywords["noise"], SubGaussian | Bounded)
     return scaled or any(isinstance(amount, float) and amount != 0 for amount in amounts)

@@ -16,6 +16,7 @@ def launch(figures: int, words: list[str]) -> None:
     os.set_inheritable(figures, False)
     for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and the program would too
         signal.signal(number, signal.SIG_DFL)
+    os.get_exec_path()  # its first call loads a module, which must not be timed
     started = time.perf_counter()
     child = os.fork()
     if child == 0:
