@@ -11,6 +11,7 @@ from nearbest._certificates.hopeless import Wager
 from nearbest._problem.spaces import Array, Point
 
 LADDER = (1, 1.2, 1.5, 2, 3, 5, 9)  # the leader's trials to consider, as multiples of the least
+EXTRA = 0.3  # of a rival's trials: it covers one that is at least a third worse, at a tolerance of 5%
 
 
 class Route(NamedTuple):
@@ -65,7 +66,12 @@ def bet_orders(
     contrasts, leader = wager.bet.contrasts, wager.bet.leader
     points, size = contrasts.points, contrasts.streams.size
     coming = np.array([pending.get(points[i], 0) for i in rivals.tolist()]) if pending else 0
-    counts = np.minimum(route.needs, size[rivals]) - coming
+    # The verdict reads better where a plain loser is ruled out, and not only cleared. That is worth a little.
+    to_rule_out = bet_needs(wager._replace(shortfall=0 * wager.shortfall), rivals, route.target)
+    cheap = to_rule_out - route.needs <= EXTRA * (size[rivals] + route.needs)
+    counts = (
+        np.minimum(np.where(cheap, np.maximum(to_rule_out, route.needs), route.needs), size[rivals]) - coming
+    )
     wanted = [points[i] for i in rivals[counts > 0].tolist()]
     counts = counts[counts > 0].astype(int).tolist()
     lead, short = points[leader], route.target - size[leader]
@@ -75,5 +81,7 @@ def bet_orders(
     else:
         orders = [Order((point,), count) for point, count in zip(wanted, counts, strict=True)]
         short -= sum(order.trials for order in beside if order.points == (lead,))
+    if (cheap & (to_rule_out > size[rivals])).any():
+        short -= 1  # the leader's last trial would end the run
     alone = int(min(short, size[leader] + 1)) - pending.get(lead, 0)
     return [Order((lead,), alone)] * (alone > 0) + orders

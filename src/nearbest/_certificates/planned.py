@@ -20,9 +20,9 @@ import numpy as np
 from nearbest._certificates.allowance import LEVEL_FRACTION
 from nearbest._certificates.budget import ErrorBudget
 from nearbest._data.tally import Moments, Tally
-from nearbest._evidence.fixed_sample import Independent, Paired, radii
+from nearbest._evidence.fixed_sample import comparisons, plain_interval, radii
 from nearbest._problem.problem import Problem
-from nearbest._result.assessment import Assessment, Estimate
+from nearbest._result.assessment import Assessment, Estimate, Lead
 
 _WITNESSES = 16  # a setting is tested against this many of the strongest; using fewer only keeps more in
 
@@ -31,7 +31,7 @@ def assess_planned(problem: Problem, tally: Tally) -> Assessment:
     """The points of the problem must be 0, 1, 2 and so on, each with outcomes. A shape is not used."""
     streams = tally.moments(tally.points())
     budget = ErrorBudget.divide(problem, {"level": LEVEL_FRACTION * problem.tolerance.relative, "rivals": 1})
-    compare = (Paired if problem.paired else Independent)(problem, tally, streams, budget.shares["rivals"])
+    compare = comparisons(problem, tally, tally.points(), budget.shares["rivals"])
     below, above = radii(problem, streams, budget.intervals / (2 * len(streams.size)))
     pick = int(np.argmax(streams.mean))
     witnesses = np.append(pick, np.argsort(below - streams.mean, kind="stable")[:_WITNESSES])
@@ -44,7 +44,10 @@ def assess_planned(problem: Problem, tally: Tally) -> Assessment:
     gap = _gap(problem, streams, shortfalls, budget.shares["level"])
     rows = zip(streams.size.tolist(), streams.mean.tolist(), below.tolist(), above.tolist(), strict=True)
     table = [Estimate(i, int(n), mean, mean - down, mean + up) for i, (n, mean, down, up) in enumerate(rows)]
+    second = int(np.argmax(np.where(np.arange(len(table)) == pick, -np.inf, streams.mean)))
+    ends = plain_interval(problem, tally, [pick, second], budget.intervals)
     return Assessment(
+        lead=Lead(second, min(max(table[pick].mean - table[second].mean, ends[0]), ends[1]), *ends),
         pick=pick,
         estimate=table[pick].mean,
         interval=(table[pick].low, table[pick].high),

@@ -26,6 +26,7 @@ from nearbest._certificates.protocol import Certificate, Claims
 from nearbest._data.tally import Tally
 from nearbest._evidence.contrasts import Contrasts, Test
 from nearbest._evidence.designs import design
+from nearbest._evidence.fixed_sample import plain_interval
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
 from nearbest._result.assessment import Assessment, Estimate, Lead
@@ -227,7 +228,7 @@ class Unordered(Certificate):
             exact=self.is_exact(self.problem),
             contenders=contenders,
             condition=condition,
-            lead=self._lead(),
+            lead=self._lead(contenders),
             table=table,
         )
 
@@ -235,14 +236,18 @@ class Unordered(Certificate):
         """Until the pick has its floor, rivals are shown as out on the condition that it will get one."""
         rivals, bet, condition = self._uncleared(self.rivals, STRICTLY), self.bet, None
         if bet is not None and bet.floor == -math.inf and not self._censored:
-            floor = bet.likely_floor(bet.fewest)
+            floor = bet.likely_floor(2 * bet.fewest)
             out = bet.clears(rivals, 0.0, self.budget.threshold("hopeless"), floor)
             if out.any():
                 rivals, condition = rivals[~out], bet.condition(floor)
         still_in = sorted([self.leader, *rivals.tolist()])
         return [self.contrasts.points[i] for i in still_in] + self._untried_points(), condition
 
-    def _lead(self) -> Lead | None:
+    def _lead(self, contenders: list[Point]) -> Lead | None:
+        """A runner-up that is out may have too few trials for a cautious estimate of the noise.
+
+        Then the size of the lead, which no claim rests on, is given by a plain t interval.
+        """
         if not self.others.size:
             return None
         mean = self.contrasts.mean
@@ -250,6 +255,10 @@ class Unordered(Certificate):
         threshold = -math.log(self.budget.intervals * self.each / (2 if self.bet is None else 3))
         low, high = margin(self.contrasts, self.leader, second, threshold, self.bet)
         difference = self.contrasts.difference(self.leader, second)
+        pair = [self.contrasts.points[self.leader], self.contrasts.points[second]]
+        if self.bet and self.problem.noise is None and pair[1] not in {*contenders, *self.tally.censored}:
+            plain = plain_interval(self.problem, self.tally, pair, self.budget.intervals)
+            low, high = max(low, plain[0], 0), max(min(high, plain[1]), difference)
         return Lead(
             self.contrasts.points[second], difference, min(max(low, -self.shortfall), difference), high
         )

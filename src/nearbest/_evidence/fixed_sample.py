@@ -17,7 +17,7 @@ from nearbest._evidence.caution import fewest_if_normal
 from nearbest._evidence.noise.model import oriented_range
 from nearbest._problem.assumptions import Normal, SubGaussian
 from nearbest._problem.problem import Problem
-from nearbest._problem.spaces import Array
+from nearbest._problem.spaces import Array, Point
 
 _MANY = 64  # settings beyond which standard errors are rounded, on the safe side, to share the integrals
 _NODES = np.linspace(-8, 8, 401)
@@ -76,10 +76,10 @@ def dunnett_tail(ratios: Array, counts: Array, delta: float) -> float:
     return float(ndtr(-brentq(excess, alone, bonferroni, xtol=1e-7)))
 
 
-class Independent:
-    def __init__(self, problem: Problem, tally: Tally, streams: Moments, delta: float) -> None:
-        self._problem, self._streams, self._delta = problem, streams, delta
-        self._squared_error = self._variance() / streams.size
+class _Independent:
+    def __init__(self, problem: Problem, tally: Tally, points: list[Point], delta: float) -> None:
+        self._problem, self._streams, self._delta = problem, tally.moments(points), delta
+        self._squared_error = self._variance() / self._streams.size
         self._log_error = np.log(np.nan_to_num(np.maximum(self._squared_error, 1e-300), nan=1e300)) / 2
         self._rounded_tail = cache(self._tail_at)
 
@@ -130,12 +130,12 @@ class Independent:
         return np.where(known[0] & known[1:], quantile * np.sqrt(own + theirs), np.inf)
 
 
-class Paired:
+class _Paired:
     """Differences within blocks may be correlated in any way, so δ is split evenly among the rivals."""
 
-    def __init__(self, problem: Problem, tally: Tally, streams: Moments, delta: float) -> None:
-        self._problem, self._settings = problem, len(streams.size)
-        self._groups = indexed_blocks(tally, tally.points())
+    def __init__(self, problem: Problem, tally: Tally, points: list[Point], delta: float) -> None:
+        self._problem, self._settings = problem, len(points)
+        self._groups = indexed_blocks(tally, points)
         self._tail = delta / (self._settings - 1)
 
     def bounds(self, control: int, rivals: Array) -> Array:
@@ -152,3 +152,14 @@ class Paired:
         opposed = np.sqrt(np.minimum(won * lost / np.maximum((1 - won) * (1 - lost), 1e-12), 1))
         margin = width * np.sqrt(up**2 + down**2 + 2 * opposed * up * down)
         return np.where(ahead.size > 0, ahead.mean + margin, np.inf)
+
+
+def comparisons(problem: Problem, tally: Tally, points: list[Point], delta: float) -> _Independent | _Paired:
+    return (_Paired if problem.paired else _Independent)(problem, tally, points, delta)
+
+
+def plain_interval(problem: Problem, tally: Tally, pair: list[Point], error: float) -> tuple[float, float]:
+    """Bounds on the first's mean less the second's, for one look at this pair."""
+    compare = comparisons(problem, tally, pair, error / 2)
+    back, forth = (float(compare.bounds(i, np.array([1 - i]))[0]) for i in (1, 0))
+    return (-back, forth) if back + forth >= 0 else (-math.inf, math.inf)
