@@ -16,6 +16,7 @@ __all__ = ["DIFFERING", "Moments", "Snapshot", "Tally"]
 
 T = TypeVar("T")
 
+IN_BULK = 1000  # blocks of a log, from which they are counted at once and not one by one, for speed
 FIRST_SNAPSHOT = 100
 SNAPSHOT_GROWTH = 1.25
 
@@ -112,31 +113,11 @@ class Tally:
         if self._values is not None:
             self._values[point] += values.tolist()
 
-    def add_summary(
-        self,
-        point: Point,
-        count: int,
-        mean: float,
-        variance: float | None,
-        differing: int | None = None,
-        cubes: float = math.nan,
-        fourths: float = math.nan,
-        least: float = math.nan,
-        most: float = math.nan,
-    ) -> None:
-        """The rest is given where known: how many outcomes differ from the commonest, the sums of the
-        third and fourth powers of their deviations, and the two extremes.
-        """
-        if variance is not None and variance == variance:
-            part = Part.of_summary(count, mean, variance * (count - 1))
-        else:
+    def add_summary(self, point: Point, count: int, mean: float, variance: float | None) -> None:
+        if variance is None:
             part = Part(count, mean, 0.0, 0.0, 0.0, -math.inf, math.inf, {mean: 1}, scatter_known=count == 1)
-        if differing is not None:
-            part = part._replace(ties={mean: count - differing})
-        if fourths == fourths:
-            part = part._replace(cubes=cubes, fourths=fourths)
-        if least == least:
-            part = part._replace(least=least, most=most)
+        else:
+            part = Part.of_summary(count, mean, variance * (count - 1))
         self.add_part(point, part)
 
     def add_blocks(self, points: Sequence[Point], outcomes: Array) -> None:
@@ -144,8 +125,11 @@ class Tally:
         order = sorted(range(len(points)), key=points.__getitem__)
         self.block_log.append((tuple(points[i] for i in order), np.ascontiguousarray(outcomes[:, order])))
         self._blocks.setdefault(self.block_log[-1][0], []).append(self.block_log[-1][1])
-        for point, column in zip(points, outcomes.T.tolist(), strict=True):
-            self.add(point, column)
+        for point, column in zip(points, outcomes.T, strict=True):
+            if self.live or len(column) <= IN_BULK:
+                self.add(point, column.tolist())
+            else:
+                self.add_unordered(point, column)
 
     def points(self) -> list[Point]:
         """The points with outcomes, in rising order."""

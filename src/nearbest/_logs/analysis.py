@@ -64,7 +64,7 @@ class Analysis:
         if planned and (problem.shape or not found.certified):
             anytime = self._method.assess()
             remaining = None if found.certified else anytime.remaining
-            found = anytime if anytime.refuted else replace(found, remaining=remaining)
+            found = anytime if anytime.refuted else replace(found, remaining=remaining, needs=anytime.needs)
         # The planned bound assumes normal means already.
         normal = replace(problem, noise=Normal()) if planned and problem.noise is None else problem
         if not found.refuted and (why := wrong_bend(normal, self._tally)):
@@ -87,7 +87,7 @@ class Analysis:
                 "Every outcome so far is 0 or 1, and the result allows for no other. If no other can occur, "
                 f"say so with {self.say.bernoulli}. If one can, give another {self.say('noise')}."
             )
-        needs = share_out(problem, self._method, found.remaining) if unsettled else []
+        needs = share_out(problem, self._method, found) if unsettled else []
         if planned:
             needs = self._afresh(needs) if needs and problem.tolerance.size else []
             found = replace(found, remaining=sum(trials for _, trials in needs) or None)

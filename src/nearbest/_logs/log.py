@@ -7,7 +7,7 @@ import polars as pl
 
 from nearbest._data.tally import Tally
 from nearbest._logs.blocks import Blocks, blocks_of, walks_of
-from nearbest._logs.totals import add_totals, moments, summaries, totals_of, values_of
+from nearbest._logs.totals import add_totals, summaries, totals_of, values_of
 from nearbest._problem.errors import UsageError
 from nearbest._problem.outcomes import Summary
 from nearbest._problem.problem import Problem
@@ -55,7 +55,7 @@ class Log(Records):
     def tally(self, problem: Problem, points: Sequence[Point]) -> Tally:
         """The outcomes as the mathematics takes them. `points` has the point of each label."""
         sign = problem.sign
-        tally = Tally.for_problem(problem, live=False) if self.items or problem.quantile else _BulkTally()
+        tally = Tally.for_problem(problem, live=False)
         if self.items:
             _add_walks(tally, self.walks["value"], sign)
         elif self.blocks:
@@ -120,17 +120,3 @@ class Log(Records):
 def _add_walks(tally: Tally, walks: Sequence[Array], sign: int) -> None:
     for point, walk in enumerate(walks):
         tally.add(point, (sign * walk).tolist())
-
-
-class _BulkTally(Tally):
-    """Takes very many blocks at once, as their order means nothing."""
-
-    def add_blocks(self, points: Sequence[Point], outcomes: Array) -> None:
-        if outcomes.size <= 10 * FIRST:
-            super().add_blocks(points, outcomes)
-            return
-        members = tuple(sorted(points))
-        if members != tuple(points):
-            outcomes = outcomes[:, np.argsort(points)]
-        self._blocks.setdefault(members, []).append(outcomes)
-        add_totals(self, members, moments(outcomes.flatten("F"), np.full(len(members), len(outcomes))), 1)

@@ -28,13 +28,12 @@ _STEPS = 12
 _MOST_COMMANDS = 12
 
 
-def share_out(problem: Problem, method: Method, remaining: int | None) -> list[Need]:
-    """Spread the trials still needed as the method's next rounds would, if the means stayed put."""
-    coming: Counter[Point] = Counter()
-    if problem.periods and remaining:
-        coming.update(
-            {point: math.ceil(share * remaining) for point, share in method.split().items() if share}
-        )
+def share_out(problem: Problem, method: Method, found: Assessment) -> list[Need]:
+    """The trials still needed, by setting. Unless the method says, they are spread as its next rounds are."""
+    remaining = found.remaining
+    shares = found.needs or (method.split() if problem.periods else {})
+    scale = (remaining or 0) / (sum(shares.values()) or 1)
+    coming = +Counter({point: math.ceil(share * scale) for point, share in shares.items()})
     for steps_left in range(_STEPS, 0, -1):
         missing = (remaining or 0) - coming.total()
         orders = method.propose(coming) if missing > 0 else []

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
+from nearbest._data.moments import Part
 from nearbest._data.tally import Tally
 from nearbest._problem.outcomes import Summary
 from nearbest._problem.spaces import Array, Point
@@ -26,14 +27,15 @@ def totals_of(rows: pl.DataFrame, *, successes: bool = False) -> pl.DataFrame:
 
 
 def add_totals(tally: Tally, points: Sequence[Point], totals: pl.DataFrame, sign: int) -> None:
-    rows = totals.select("size", "mean", "scatter", "differing", "cubes", "fourths", "low", "high").rows()
-    for point, (size, mean, scatter, differing, cubes, fourths, *ends) in zip(points, rows, strict=True):
-        # The extremes of some means are not those of their outcomes.
-        least, most = (np.nan, np.nan) if differing is None else sorted(sign * end for end in ends)
-        variance = scatter / max(size - 1, 1)
-        tally.add_summary(
-            point, int(size), sign * mean, variance, differing, sign * cubes, fourths, least, most
-        )
+    rows = totals.select("size", "mean", "scatter", "cubes", "fourths", "low", "high", "differing").rows()
+    for point, (size, mean, scatter, cubes, fourths, *ends, differing) in zip(points, rows, strict=True):
+        size, mean = int(size), sign * mean
+        if differing is None:  # summaries: the extremes of their means are not those of their outcomes
+            tally.add_summary(point, size, mean, scatter / max(size - 1, 1) if scatter == scatter else None)
+            continue
+        least, most = sorted(sign * end for end in ends)
+        ties = {mean: size - differing}
+        tally.add_part(point, Part(size, mean, scatter, sign * cubes, fourths, least, most, ties))
 
 
 def summaries(totals: pl.DataFrame) -> list[Summary]:
@@ -45,18 +47,18 @@ def summaries(totals: pl.DataFrame) -> list[Summary]:
 
 def values_of(rows: pl.DataFrame) -> dict[int, Array]:
     """Each point's outcomes, in rising order."""
-    points, values = rows.group_by("point").agg(pl.col("value").sort()).sort("point")
-    return {point: outcomes.to_numpy() for point, outcomes in zip(points, values, strict=True)}
+    points, values = rows.group_by("point").agg("value").sort("point")
+    return {point: np.sort(outcomes.to_numpy()) for point, outcomes in zip(points, values, strict=True)}
 
 
 def _of_trials(rows: pl.DataFrame) -> pl.DataFrame:
     points, values = rows.group_by("point").agg("value")
     outcomes = values.explode().to_numpy(writable=True)
-    return moments(outcomes, values.list.len().cast(pl.Int64).to_numpy()).with_columns(points)
+    return _moments(outcomes, values.list.len().cast(pl.Int64).to_numpy()).with_columns(points)
 
 
 @np.errstate(over="ignore", invalid="ignore")  # the fourth power of an outcome may be too large for a float
-def moments(outcomes: Array, sizes: Array) -> pl.DataFrame:
+def _moments(outcomes: Array, sizes: Array) -> pl.DataFrame:
     """The totals of each setting, whose outcomes follow one another. Sorts and then overwrites them.
 
     Sorting makes even the rounding independent of the order given, and shows the extremes and the ties.

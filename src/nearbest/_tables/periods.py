@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import as_text, datetime
 
 import polars as pl
 
@@ -48,15 +48,18 @@ def spans_periods(table: Table, when: str, rows: pl.DataFrame) -> bool:
 
 def number_periods(table: Table, columns: Sequence[str], settings: int) -> tuple[pl.Series, list[str]]:
     """Each row's period, as an index into their names, which are in order of time."""
-    cells = pl.select(pl.concat_str([table.text(name).fill_null("") for name in columns], separator=" "))
-    distinct = cells.to_series().unique()
+    numbers = pl.Series(codes(table, columns))
+    distinct = numbers.arg_unique()
     if len(distinct) * settings > MOST_CELLS:
         raise DataError(
             f"{table.name} has {len(distinct):,} periods of {settings:,} settings, and {MOST_CELLS:,} in all "
             "is the limit. Use longer periods, such as days."
         )
-    names = in_time_order(distinct)
-    return cells.to_series().cast(pl.Enum(names)).to_physical(), names
+    cells = table.frame[distinct].select(columns).rows()
+    written = [" ".join(as_text(cell) or "" for cell in row) for row in cells]
+    names = in_time_order(set(written))
+    places = {name: place for place, name in enumerate(names)}
+    return numbers.replace_strict(numbers[distinct], [places[name] for name in written]), names
 
 
 def _recur(table: Table, when: str, rows: pl.DataFrame, least: int) -> bool:
@@ -64,7 +67,8 @@ def _recur(table: Table, when: str, rows: pl.DataFrame, least: int) -> bool:
     periods, settings = pl.Series(codes(table, [when])), rows["point"].n_unique()
     if periods.n_unique() * settings > MOST_CELLS:
         return False
-    return settings < rows.select("point", period=periods).n_unique() <= rows.height / least
+    cells = (periods.cast(pl.Int64) * (int(rows["point"].to_numpy().max()) + 1) + rows["point"]).n_unique()
+    return settings < cells <= rows.height / least
 
 
 def in_time_order(names: Iterable[str]) -> list[str]:

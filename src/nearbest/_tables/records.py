@@ -118,7 +118,7 @@ def _from_table(
     labelling = [*layout.setting, *(table.column(condition.column) for condition in layout.where)]
     when = None if origin or layout.block or layout.columns else period_column(table, layout.named)
     measured = layout.columns or filter(None, [layout.value, *layout.metrics])
-    table.expect(measured, labelling, [*layout.named, *filter(None, [when])])
+    table.expect(measured, [*labelling, *filter(None, [when])], layout.named)
     keep_matching(table, layout.where)
     if layout.columns:
         labels: list[Any] = outcomes
