@@ -47,7 +47,7 @@ def test_the_slow_counts_of_a_scan_are_out_and_get_no_more_trials():
     result = certify(DATA / "hyperfine_threads.json", within="5%")
     assert not {1, 2, 3, 4} & {*result.contenders, *dict(result.next_trials)}
     assert {*dict(result.next_trials)} <= {*result.contenders}
-    assert "n=1," not in str(result)
+    assert f"--list n={','.join(map(str, sorted(result.contenders)))} " in str(result)
 
 
 @pytest.mark.parametrize("keywords", [{}, {"noise": Normal()}, {"planned": True}, {"quantile": 0.5}], ids=str)

@@ -16,7 +16,7 @@ from nearbest._logs.question import Question, pose
 from nearbest._problem.assumptions import Normal
 from nearbest._problem.problem import Problem
 from nearbest._result.assessment import Assessment
-from nearbest._result.notation import Notation, counted
+from nearbest._result.notation import Notation
 from nearbest._result.result import Need, Origin, Result, make_result
 from nearbest._tables.names import Wording, fold
 
@@ -106,11 +106,12 @@ class Analysis:
             notation=self.notation,
         )
 
-    def survivors(self) -> list[Any]:
-        """The settings that could be best, but for half of δ: with a shape, those that span the region."""
-        if not narrows(self.problem):
+    def survivors(self, problem: Problem) -> list[Any]:
+        """The settings that could be best at a problem's confidence: with a shape, a whole stretch."""
+        if not narrows(problem):
             return self.log.labels
-        found, points = self._assess(halved(self.problem)), sorted(self.scope.points)
+        found = self.found if problem is self.problem else self._assess(problem)
+        points = sorted(self.scope.points)
         kept = sorted(found.contenders)
         if found.region is not None:
             first = max((point for point in points if point <= found.region[0]), default=points[0])
@@ -136,15 +137,6 @@ class Analysis:
     def _advice(self, forecast: bool) -> str:
         log, problem = self.log, self.problem
         if log.timer == "hyperfine" and not (problem.limits or problem.prices):
-            survivors = self.survivors()
-            command = run_command(log, halved(problem), survivors)
-            back = (
-                len(survivors) - len(self.found.contenders) if narrows(problem) and not problem.shape else 0
-            )
-            return (
-                f"start afresh, with {counted(back, 'setting')} only just ruled out: {command}"
-                if back > 0
-                else command
-            )
+            return run_command(log, halved(problem), self.survivors(problem))
         planned = self.question.planned
         return advice(log, problem, self.say, planned=planned, forecast=forecast, guessed=self.guessed)

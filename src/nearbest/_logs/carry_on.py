@@ -55,7 +55,7 @@ def _start(analysis: Analysis, storage: str | os.PathLike[str]) -> str:
     """Make the study, and say what it starts from."""
     log, problem = analysis.log, analysis.problem
     goes_on = continues(log, problem, analysis.question.planned)
-    settings = log.labels if goes_on else analysis.survivors()
+    settings = log.labels if goes_on else analysis.survivors(halved(problem))
     with Session.start(
         _space(problem, settings),
         within=str(problem.tolerance) if problem.tolerance.relative else problem.tolerance.size,

@@ -4,6 +4,9 @@ A log of independent trials or of periods, with no shape, can be continued: a st
 totals has the evidence that the log had, so one δ covers both. Anything else starts afresh. If the best
 setting is sought, that is on the contenders: half of δ covers the chance that the best is not among them, and
 half the new study. A baseline, a limit or a price needs every setting, and the new study has all of δ.
+
+The command printed for hyperfine times only the settings that the verdict shows as still in. Its certificate,
+at δ/2, is about those; that the best is among them is the verdict's own claim.
 """
 
 import math
@@ -19,7 +22,7 @@ from typing import Any
 from nearbest._allocation.protocol import Method
 from nearbest._logs.log import Log
 from nearbest._problem.problem import Problem
-from nearbest._problem.spaces import Point
+from nearbest._result.assessment import Assessment
 from nearbest._result.notation import text
 from nearbest._result.result import Need
 from nearbest._tables.names import Wording

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from datetime import as_text, datetime
+from datetime import datetime
 
 import polars as pl
 
@@ -11,7 +11,7 @@ from nearbest._problem.errors import DataError
 from nearbest._tables.names import NAMES, fold
 from nearbest._tables.settings import codes
 from nearbest._tables.table import Table
-from nearbest._tables.values import date
+from nearbest._tables.values import as_text, date
 
 MOST_CELLS = 200_000  # periods times settings: five years of days for a hundred variants
 _CROWD = 10  # rows of a setting in a day; fewer are taken for repeats in a paired design
