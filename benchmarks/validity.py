@@ -5,12 +5,15 @@ In every case the pick that is easiest to mistake for good enough is 1.001 toler
 
 import argparse
 import math
+from functools import partial
+from itertools import chain, repeat
 
 import numpy as np
 from scipy.stats import binomtest
 
 from benchmarks.case import curve, options
 from benchmarks.cases import DRIFTING
+from benchmarks.everyday import everyday, jitter
 from benchmarks.pool import measure
 from nearbest import Bernoulli, Bounded, Concave, Normal, SubGaussian, Unimodal
 
@@ -195,6 +198,50 @@ def _tails():
         yield curve(name, lambda x: 2 * LEAD * x, 1, draw=noisy(lognormal(1.5)), noise=None, paired=paired)
 
 
+def fast_path(chance):
+    """Setting 1 is best only because it now and then costs next to nothing."""
+
+    def draw(case, random):
+        def trial(setting, count):
+            count = len(count) if case.paired else count
+            quick = random.random(count) < chance * setting
+            usual = (case.mean(setting) - 0.01 * chance * setting) / (1 - chance * setting)
+            return np.where(quick, 0.01, usual * random.lognormal(-0.00005, 0.01, count))
+
+        return trial
+
+    return draw
+
+
+def slow_start(trials):
+    """The first trials take five times as long, whichever setting they are of."""
+
+    def draw(case, random):
+        slowness = chain([5] * trials, repeat(1))
+        return lambda setting, seed=None: case.mean(setting) * next(slowness) * random.lognormal(0, 0.08)
+
+    return draw
+
+
+def _everyday():
+    """A rival can be cleared by a bet. The wrong pick is 5.01% slower than the best."""
+    means = [1.0501, 1]
+    for name, keywords in (("", {}), (", as run", {"paired": True, "rarest": 0.05})):
+        yield everyday(f"two, timed{name}", means, draw=partial(jitter, spread=0.1), **keywords)
+        for chance in (0.08, 0.3):
+            yield everyday(f"two, fast path {chance:.0%}{name}", means, draw=fast_path(chance), **keywords)
+        slow = {"draw": slow_start(8), "batched": False, "max_trials": 3000}
+        yield everyday(f"two, slow start{name}", means, **slow, **keywords)
+    wide = partial(jitter, spread=0.1)
+    yield everyday("five, timed, unimodal", [2, 1.0501, 1.0501, 1, 1.2], draw=wide, shape="unimodal")
+    yield everyday("four, timed, convex", [1.3, 1.0501, 1, 1.2], draw=wide, shape="convex")
+    exact = {"draw": noisy(signs), "sigma": 0.1, "noise": SubGaussian(0.1), "best_outcome": 0}
+    yield everyday("two, best outcome, known sigma", means, **exact)
+    for quantile in (0.5, 0.9):
+        same = {"draw": noisy(lambda random, along, count: random.standard_cauchy(count)), "sigma": 0.1}
+        yield options(f"two, quantile {quantile}", [0, LEAD], quantile=quantile, noise=None, **same)
+
+
 def _drifting():
     """Real timings as the noise. Absent where the data are."""
     for case in DRIFTING:
@@ -208,26 +255,33 @@ def _drifting():
             yield case.but(name="two, drift, paired")
 
 
-HARDEST = {case.name: case for case in (*_pairs(), *_curves(), *_tails(), *_drifting())}
+HARDEST = {case.name: case for case in (*_pairs(), *_curves(), *_tails(), *_everyday(), *_drifting())}
+
+
+# No rule covers these: they are run to show how far short it falls.
+OUT_OF_REACH = [
+    options("two, estimated, lognormal 2", [0, LEAD], draw=noisy(lognormal(2)), noise=None),
+    timing("two, stalls, rarest not given", [110, 104.7], stalls(0.05)),
+]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1, help="of 1,000 runs for options and 200 for curves")
     parser.add_argument("--only", default="", help="run the cases whose names contain this")
-    parser.add_argument("--delta", type=float, nargs="+", default=[0.05, 0.3])
+    parser.add_argument("--delta", type=float, nargs="+", default=[0.3, 0.05, 0.001])
     arguments = parser.parse_args()
     print("| Case | Runs | " + " | ".join(f"Wrong at δ = {delta}" for delta in arguments.delta) + " |")
     print("|---" * (2 + len(arguments.delta)) + "|")
     failed = False
-    for case in HARDEST.values():
+    for case in (*HARDEST.values(), *OUT_OF_REACH):
         if arguments.only not in case.name:
             continue
         runs, cells = round(arguments.scale * (1000 if isinstance(case.space, range) else 200)), []
         for delta in arguments.delta:
             (figures,) = measure([case], runs, confidence=1 - delta)
             excess = binomtest(figures.wrong, runs, delta, alternative="greater").pvalue < 0.01
-            failed |= excess
+            failed |= excess and case not in OUT_OF_REACH
             stops = f" ({figures.uncertified} uncertified)" if figures.uncertified else ""
             cells.append(f"{figures.wrong / runs:.1%}{' **too many**' * bool(excess)}{stops}")
         print(f"| {case.name} | {runs:,} | {' | '.join(cells)} |", flush=True)

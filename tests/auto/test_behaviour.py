@@ -282,7 +282,7 @@ def test_rarest_raises_the_least_number_of_trials():
 def test_estimated_noise_warns_of_what_it_cannot_have_seen():
     result = nearbest.maximize(lambda x: float(x), [0, 1], within=0.1)
     assert [row.count >= 150 for row in result.table] == [True, True]
-    assert ["rarer than" in result.warnings[0], "are equal" in result.warnings[1]] == [True, True]
+    assert ["rarer than" in result.warnings[0], "Deterministic" in result.warnings[1]] == [True, True]
 
 
 def test_failures_counted_as_a_number_are_not_covered_by_a_declared_sigma():

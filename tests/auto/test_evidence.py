@@ -8,13 +8,17 @@ from scipy import integrate, stats
 from scipy.special import logsumexp
 
 from nearbest import Bernoulli, Interval, SubGaussian
+from nearbest._data.moments import Stream
 from nearbest._data.tally import Moments, Tally
-from nearbest._evidence import bets, split, streams
+from nearbest._evidence import bets, quantiles, split
+from nearbest._evidence.betting import Betting
 from nearbest._evidence.curves import forecasts
 from nearbest._evidence.curves.independent import independent_curve
 from nearbest._evidence.curves.kernels import likely_kernels
 from nearbest._evidence.curves.sites import gather, site_noise
-from nearbest._evidence.levels import share_of_each
+from nearbest._evidence.noise.bounded import BernoulliTilt
+from nearbest._evidence.noise.normal import Student
+from nearbest._evidence.noise.subgaussian import KnownSigma
 from nearbest._geometry import alternatives as rivals
 from nearbest._geometry.cells import Cell, ceilings
 from nearbest._problem.problem import make_problem
@@ -29,7 +33,9 @@ def moments(size, mean, scatter=0.0):
 
 
 def of_values(values):
-    return moments(len(values), values.mean(), len(values) * values.var())
+    stream = Stream()
+    stream.extend(list(values), [])
+    return Moments.of([stream])
 
 
 def on_a_curve(noise):
@@ -41,15 +47,8 @@ def test_the_weights_of_a_mixture_sum_to_one(mixture):
     assert np.exp(mixture.log_weights).sum() == pytest.approx(1)
 
 
-@pytest.mark.parametrize("size", [2, 256, 257, 10**9])
-def test_the_shares_of_the_settings_sum_to_at_most_one(size):
-    problem = make_problem(range(size), direction="maximize", within=1, shape="unimodal")
-    tried = min(size, 50_000)
-    assert sum(share_of_each(problem, k) for k in range(1, tried + 1)) <= 1 + 1e-12
-
-
 def test_gaussian_evidence_has_mean_one():
-    model = streams.KnownSigma(2.0, BETS)
+    model = KnownSigma(2.0, BETS)
 
     def weighted(z):
         evidence = model.against(moments(7, 0.0), np.array([[2 * z / math.sqrt(7)]]), 1)
@@ -63,13 +62,13 @@ def test_gaussian_evidence_has_mean_one():
 def test_bernoulli_evidence_has_mean_one(chance, side):
     wins = np.arange(41)
     distance = side * 2 * (wins / 40 - chance)
-    evidence = streams.BernoulliTilt(1, 2, BETS).against(moments(40, 1 + wins / 20), distance[:, None], side)
+    evidence = BernoulliTilt(1, 2, BETS).against(moments(40, 1 + wins / 20), distance[:, None], side)
     assert np.exp(evidence[:, 0]) @ stats.binom.pmf(wins, 40, chance) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("size", [2, 5, 30])
 def test_student_evidence_has_mean_one(size):
-    model = streams.Student(bets.Bets(np.array([0.3, 1.0]), np.log([0.5, 0.5])))
+    model = Student(bets.Bets(np.array([0.3, 1.0]), np.log([0.5, 0.5])))
 
     def weighted(t):
         evidence = model.against(moments(size, 0.0, size - 1.0), np.array([[t / math.sqrt(size)]]), 1)
@@ -78,23 +77,83 @@ def test_student_evidence_has_mean_one(size):
     assert integrate.quad(weighted, -np.inf, np.inf)[0] == pytest.approx(1, abs=1e-5)
 
 
-def test_evidence_on_bounded_differences_is_below_the_wealth_that_it_stands_for():
-    fractions = bets.Bets(np.array([0.05, 0.3, 0.8]), np.log(np.ones(3) / 3))
+STAKES = bets.Bets(np.array([0.05, 0.3, 0.8, 0.999]), np.log(np.ones(4) / 4))
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_betting_evidence_is_below_the_wealth_that_it_stands_for(side):
     random, slack = np.random.default_rng(0), []
     for _ in range(200):
-        values = random.choice([-2.0, 0, 0.5, 2], 30, p=random.dirichlet(np.ones(4)))
-        shift = random.uniform(0, 0.5)
-        wealth = np.log1p(np.outer(fractions.sizes, values + shift) / 2).sum(axis=1)
-        bound = streams.BoundedDifference(2, fractions).against(
-            of_values(values), np.array([[values.mean() + shift]]), 1
+        values = random.choice(
+            [-2.0, -1.9, 0, 0.5, 2], random.integers(1, 30), p=random.dirichlet(np.ones(5))
         )
-        slack.append(logsumexp(wealth + fractions.log_weights) - bound.item())
-    assert -1e-9 <= min(slack) < 0.05
+        proposed = random.uniform(-1.99, 2)
+        wealth = np.log1p(np.outer(STAKES.sizes, values - proposed) / (2 + proposed)).sum(axis=1)
+        bound = Betting(-2, 2, STAKES).against(
+            of_values(side * values), np.array([[values.mean() - proposed]]), side
+        )
+        slack.append(logsumexp(wealth + STAKES.log_weights) - bound.item())
+    assert -1e-9 <= min(slack) < 1e-6
+
+
+@pytest.mark.parametrize("chance", [0.05, 0.5, 0.9])
+def test_betting_evidence_has_mean_one_on_two_values(chance):
+    wealth = [
+        Betting(0, math.inf, STAKES)
+        .against(of_values(values), np.array([[values.mean() - 1 - 4 * chance]]), 1)
+        .item()
+        for values in (np.array([5.0] * wins + [1.0] * (12 - wins)) for wins in range(13))
+    ]
+    assert np.exp(wealth) @ stats.binom.pmf(range(13), 12, chance) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("values", [[0.0] * 9, [0, 0, 1.0], [0.3, 0.4, 0.9], [1.0] * 4])
+def test_betting_evidence_is_convex_and_rises_with_the_distance(values):
+    evidence = Betting(0, 1, STAKES).against(of_values(values), np.linspace(-1, 2, 601)[None], 1)[0]
+    assert np.diff(evidence).min() >= -1e-9
+    assert np.diff(evidence, 2).min() >= -1e-9
+    assert evidence[-1] > 30
+
+
+@pytest.mark.parametrize("chance", [0.1, 0.5, 0.99])
+def test_the_evidence_on_a_quantile_has_mean_one(chance):
+    counts = np.arange(31)
+    assert np.exp(quantiles._coins(counts, 30, chance)) @ stats.binom.pmf(
+        counts, 30, chance
+    ) == pytest.approx(1)
+    assert np.exp(quantiles._LOG_WEIGHTS).sum() == pytest.approx(1)
+
+
+def test_the_mixture_on_a_curve_has_mean_one():
+    """A member's wealth is exp(d′M⁻¹d/2 − penalty), whose mean over Gaussian d is a ratio of determinants."""
+    problem, tally = on_a_curve(SubGaussian(1.5)), Tally()
+    for point, count in ((0, 5), (0.2, 80), (0.3, 400), (0.7, 30), (1, 9)):
+        tally.add(point, [0.0] * count)
+    sites = gather(problem, tally)
+    evidence = independent_curve(problem, sites, site_noise(problem, sites))
+    means = [
+        np.linalg.det(np.eye(5) - np.linalg.solve(evidence.metric(member), evidence.covariance)) ** -0.5
+        * math.exp(-evidence.penalty[member])
+        for member in np.ndindex(evidence.penalty.shape)
+    ]
+    kept = np.exp(likely_kernels(sites, 1).log_weights).sum()  # the others are left out, to save time
+    assert sum(means) == pytest.approx(kept, rel=1e-3)
+    assert kept <= 1
+
+    weights = np.array([[1.0, -2, 0.5, 0.5, 0]])
+    squared = evidence.radius(weights, math.log(20)).item() ** 2
+    wealth = sum(
+        math.exp(
+            squared / 2 / (weights @ evidence.metric(member) @ weights.T).item() - evidence.penalty[member]
+        )
+        for member in np.ndindex(evidence.penalty.shape)
+    )
+    assert 20 <= wealth < 22
 
 
 @pytest.mark.parametrize("pairs", [10, 300])
 def test_a_split_proves_only_what_a_dense_search_confirms(pairs):
-    random, model = np.random.default_rng(pairs), streams.KnownSigma(1.0, bets.around(0.1))
+    random, model = np.random.default_rng(pairs), KnownSigma(1.0, bets.around(0.1))
     own, others = moments(900, 0.0), moments(random.integers(20, 3000, pairs), 0.0)
     distance = random.uniform(2, 6, pairs) * np.sqrt(1 / 900 + 1 / others.size)
 
@@ -141,7 +200,7 @@ def test_the_gaussian_mixture_on_a_curve_rejects_all_beyond_its_radius():
 def test_the_bernoulli_mixture_on_a_curve_rejects_all_beyond_its_radius():
     problem, tally, random = on_a_curve(Bernoulli()), Tally(), np.random.default_rng(2)
     for point, share in ((0, 0.05), (0.5, 0.4), (1, 0.9)):
-        tally.add_summary(point, 100, share, None)
+        tally.add(point, [float(i < 100 * share) for i in range(100)])
     sites = gather(problem, tally)
     evidence = independent_curve(problem, sites, site_noise(problem, sites))
     found = []
@@ -158,7 +217,8 @@ def test_the_bernoulli_mixture_on_a_curve_rejects_all_beyond_its_radius():
 
 
 def test_forecast_evidence_is_the_sum_of_bets_fixed_before_their_outcomes():
-    problem, tally, random = on_a_curve(SubGaussian(2)), Tally(), np.random.default_rng(3)
+    problem, random = on_a_curve(SubGaussian(2)), np.random.default_rng(3)
+    tally = Tally.for_problem(problem)
     forecaster, points = forecasts.Forecaster(problem, tally), np.linspace(0, 1, 6)
     curve, wealth = random.normal(size=6), 0.0
     for index in np.tile(np.arange(6), 8):

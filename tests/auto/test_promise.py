@@ -1,5 +1,6 @@
 """Each stopping rule on its hardest case: few wrong certificates, and many once a fault is planted in it.
 
+So few runs show only gross faults. `test_evidence.py` and `test_budget.py` would catch a factor of two, and
 `benchmarks/validity.py` runs the same cases many more times.
 """
 
@@ -11,13 +12,14 @@ import nearbest
 from benchmarks.case import options, run
 from benchmarks.validity import HARDEST, LEAD
 from nearbest import SubGaussian
-from nearbest._allocation import concave as ridge
-from nearbest._certificates import concave_set as concave
-from nearbest._certificates import unimodal
-from nearbest._certificates.concave import CurveSearch
-from nearbest._evidence import caution as estimated
-from nearbest._evidence import streams
+from nearbest._allocation import concave as concave_allocation
+from nearbest._certificates import concave, concave_set, hopeless, unimodal
+from nearbest._evidence import caution, quantiles
+from nearbest._evidence.betting import Betting
 from nearbest._evidence.curves import evidence as curves
+from nearbest._evidence.noise.bounded import BernoulliTilt
+from nearbest._evidence.noise.normal import Student
+from nearbest._evidence.noise.subgaussian import KnownSigma
 from nearbest._geometry import cells
 
 DELTA = 0.1
@@ -47,9 +49,22 @@ def counts_each_outcome_many_times(model):
 
 
 def believes_any_variance(patch):
-    patch.setattr(estimated, "CAUTION", 0)
-    patch.setattr(estimated, "LEAST", 3)
-    patch.setattr(estimated, "LEAST_WHILE_TIED", 3)
+    patch.setattr(caution.Caution, "of", lambda problem, rivals: caution.Caution(1e-9, 0, 3, 3))
+
+
+def takes_the_leaders_mean_as_known(patch):
+    patch.setattr(hopeless.HopelessRivals, "floor", property(lambda self: float(self._own.mean[0])))
+    counts_each_outcome_many_times(Betting)(patch)
+
+
+def counts_a_slow_start_against_the_rival(patch):
+    patch.setattr(
+        hopeless.HopelessRivals, "_discount", lambda self, floor: np.zeros(len(self.contrasts.points))
+    )
+
+
+def trusts_any_majority(patch):
+    patch.setattr(quantiles, "_coins", lambda count, size, chance: 300 * (count - chance * np.asarray(size)))
 
 
 def takes_any_lower_mean_as_a_witness(patch):
@@ -65,8 +80,8 @@ def shrinks_the_confidence_set(model):
         radius = model.radius
         patch.setattr(model, "radius", lambda self, weights, bar: 0.02 * radius(self, weights, bar))
         believes_any_variance(patch)
-        patch.setattr(CurveSearch, "_early", False)
-        patch.setattr(concave.Concave, "empty", False)
+        patch.setattr(concave.Concave, "early", False)
+        patch.setattr(concave_set.ConcaveSet, "empty", False)
         patch.setattr("nearbest._certificates.concave_checks.refutation", lambda standing: None)
 
     return plant
@@ -78,10 +93,10 @@ def sees_no_peak_between_sites(patch):
         return cells.Claim(row[None], np.zeros(1))
 
     patch.setattr(cells, "ceilings", chord_only)
-    patch.setattr(ridge, "NEWCOMERS", 0)  # as if there were nothing to look for there
+    patch.setattr(concave_allocation, "NEWCOMERS", 0)  # as if there were nothing to look for there
 
 
-KNOWN = counts_each_outcome_many_times(streams.KnownSigma)
+KNOWN = counts_each_outcome_many_times(KnownSigma)
 GAUSSIAN_SET = shrinks_the_confidence_set(curves.CurveEvidence)
 RULES = [
     ("two, known sigma", 40, KNOWN),
@@ -89,12 +104,18 @@ RULES = [
     ("two, known best mean", 40, KNOWN),
     ("two, relative", 40, KNOWN),
     ("two, very best", 30, KNOWN),
-    ("two, bounded", 40, counts_each_outcome_many_times(streams.BernoulliTilt)),
-    ("two, Bernoulli 2%, paired", 40, counts_each_outcome_many_times(streams.BoundedDifference)),
-    ("two, normal, unequal", 40, counts_each_outcome_many_times(streams.Student)),
-    ("two, normal, paired", 40, counts_each_outcome_many_times(streams.Student)),
+    ("two, bounded", 40, counts_each_outcome_many_times(Betting)),
+    ("two, Bernoulli 2%", 40, counts_each_outcome_many_times(BernoulliTilt)),
+    ("two, Bernoulli 2%, paired", 40, counts_each_outcome_many_times(Betting)),
+    ("two, normal, unequal", 40, counts_each_outcome_many_times(Student)),
+    ("two, normal, paired", 40, counts_each_outcome_many_times(Student)),
     ("two, estimated, rare", 40, believes_any_variance),
     ("two, estimated, rare, paired", 40, believes_any_variance),
+    ("two, stalls, paired", 40, believes_any_variance),
+    ("two, timed", 40, takes_the_leaders_mean_as_known),
+    ("two, fast path 8%, as run", 40, takes_the_leaders_mean_as_known),
+    ("two, slow start, as run", 40, counts_a_slow_start_against_the_rival),
+    ("two, quantile 0.5", 40, trusts_any_majority),
     ("five, unimodal", 30, takes_any_lower_mean_as_a_witness),
     ("three, unimodal, min_step", 40, KNOWN),
     ("three, concave, very best", 9, GAUSSIAN_SET),

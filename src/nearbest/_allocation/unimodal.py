@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import isotonic_regression
+import scipy
 
 from nearbest._allocation import pairwise
 from nearbest._allocation.hopeless import bet_needs
@@ -121,7 +121,9 @@ def _plan_side(certificate: Unimodal, outward: Array, end: int) -> tuple[list[in
     error = np.hypot(contrasts.error[settings], contrasts.error[certificate.leader])
     drop = contrasts.mean[certificate.leader] - contrasts.mean[settings]
     finest = contrasts.error[settings].min()
-    fit = isotonic_regression(drop, weights=np.maximum(finest / contrasts.error[settings], 1e-9) ** 2)
+    fit = scipy.optimize.isotonic_regression(
+        drop, weights=np.maximum(finest / contrasts.error[settings], 1e-9) ** 2
+    )
     pooled = np.repeat(finest / np.sqrt(fit.weights), np.diff(fit.blocks))
     drop = np.maximum(fit.x, 0)
     # The pick is the luckiest of many, so a drop from it is believed only well beyond chance.

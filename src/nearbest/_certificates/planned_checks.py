@@ -6,7 +6,7 @@ certificate, so δ stands whatever the design.
 """
 
 import numpy as np
-from scipy.optimize import isotonic_regression
+import scipy
 
 from nearbest._data.tally import Tally
 from nearbest._evidence.fixed_sample import radii
@@ -49,5 +49,5 @@ def _unimodal_floor(low: Array) -> Array:
 def _concave_floor(positions: Array, low: Array) -> Array:
     """The least concave curve above `low`: its slopes are the falling isotonic fit to those of `low`."""
     steps = np.diff(positions)
-    slopes = isotonic_regression(np.diff(low) / steps, weights=steps, increasing=False).x
+    slopes = scipy.optimize.isotonic_regression(np.diff(low) / steps, weights=steps, increasing=False).x
     return np.asarray(low[0] + np.append(0, np.cumsum(slopes * steps)))

@@ -207,7 +207,8 @@ class Part(NamedTuple):
         distinct, counts = np.unique(values, return_counts=True)
         mean = float(distinct[0] + counts @ (distinct - distinct[0]) / len(values))
         with np.errstate(over="ignore", invalid="ignore"):
-            scatter, cubes, fourths = (float(counts @ (distinct - mean) ** power) for power in (2, 3, 4))
+            away = distinct - mean
+            scatter, cubes, fourths = (float(counts * away @ (away * x)) for x in (1, away, away * away))
         common = np.argsort(-counts, kind="stable")[: DIFFERING + 1]
         ties = dict(zip(distinct[common].tolist(), counts[common].tolist(), strict=True))
         return cls(len(values), mean, scatter, cubes, fourths, float(distinct[0]), float(distinct[-1]), ties)

@@ -8,8 +8,7 @@ import math
 from functools import cache
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import betaincinv, log_ndtr, ndtr, ndtri, stdtrit
+import scipy
 
 from nearbest._data.blocks import differences, indexed_blocks
 from nearbest._data.tally import Moments, Tally
@@ -37,7 +36,7 @@ def radii(problem: Problem, streams: Moments, tail: float) -> tuple[Array, Array
 
 def _below(share: Array, size: Array, tail: float) -> Array:
     """How far below a share of `size` trials its Clopper–Pearson bound lies."""
-    least = betaincinv(np.maximum(share * size, 1e-9), (1 - share) * size + 1, tail)
+    least = scipy.special.betaincinv(np.maximum(share * size, 1e-9), (1 - share) * size + 1, tail)
     return np.asarray(np.maximum(share - least, 0))
 
 
@@ -46,9 +45,11 @@ def _radius(problem: Problem, streams: Moments, tail: float, outcomes: int) -> A
     size = np.maximum(streams.size, 1)
     if isinstance(problem.noise, SubGaussian):
         return np.where(
-            streams.size > 0, -ndtri(tail) * outcomes * problem.noise.sigma / np.sqrt(size), np.inf
+            streams.size > 0,
+            -scipy.special.ndtri(tail) * outcomes * problem.noise.sigma / np.sqrt(size),
+            np.inf,
         )
-    radius = -stdtrit(np.maximum(size - 1, 1), tail) * np.sqrt(streams.variance / size)
+    radius = -scipy.special.stdtrit(np.maximum(size - 1, 1), tail) * np.sqrt(streams.variance / size)
     return np.where(_shows_its_noise(problem, streams), radius, np.inf)
 
 
@@ -67,13 +68,14 @@ def dunnett_tail(ratios: Array, counts: Array, delta: float) -> float:
 
     def excess(d: float) -> float:
         return float(
-            -np.expm1(counts @ log_ndtr(d * np.hypot(1, ratios) + ratios * _NODES)) @ _WEIGHTS - delta
+            -np.expm1(counts @ scipy.special.log_ndtr(d * np.hypot(1, ratios) + ratios * _NODES)) @ _WEIGHTS
+            - delta
         )
 
-    alone, bonferroni = -ndtri(delta), -ndtri(delta / counts.sum())
+    alone, bonferroni = -scipy.special.ndtri(delta), -scipy.special.ndtri(delta / counts.sum())
     if not excess(alone) > 0 > excess(bonferroni):
         return delta / float(counts.sum())
-    return float(ndtr(-brentq(excess, alone, bonferroni, xtol=1e-7)))
+    return float(scipy.special.ndtr(-scipy.optimize.brentq(excess, alone, bonferroni, xtol=1e-7)))
 
 
 class _Independent:
@@ -125,7 +127,7 @@ class _Independent:
         own, theirs = self._squared_error[control], self._squared_error[rivals]
         share = own / np.maximum(own + theirs, 1e-300)
         freedom = np.maximum(pair.size - 1, 1)
-        quantile = -stdtrit(1 / (share**2 / freedom[0] + (1 - share) ** 2 / freedom[1:]), tail)
+        quantile = -scipy.special.stdtrit(1 / (share**2 / freedom[0] + (1 - share) ** 2 / freedom[1:]), tail)
         known = _shows_its_noise(self._problem, pair)
         return np.where(known[0] & known[1:], quantile * np.sqrt(own + theirs), np.inf)
 

@@ -14,7 +14,7 @@ blocks the outcomes may depend on each other, so there the rule is approximate.
 import math
 
 import numpy as np
-from scipy.special import logsumexp
+import scipy
 
 from nearbest._data.tally import Tally
 from nearbest._evidence.bets import between, log_mean
@@ -105,7 +105,7 @@ class Quantiles(Contrasts):
         rises, falls = _coins(above, len(own), 1 - q) + math.log(self.weight), _coins(below, size[:, None], q)
         all_in = np.where(below == size[:, None], -size[:, None] * math.log(q), -np.inf)
         terms = np.stack(np.broadcast_arrays(all_in, falls, rises, rises + falls), axis=-1)
-        evidence = logsumexp(terms + _LOG_WEIGHTS, axis=-1)
+        evidence = scipy.special.logsumexp(terms + _LOG_WEIGHTS, axis=-1)
         # The first stretch, below all the leader's outcomes, needs trials of the leader alone.
         lacking = threshold - evidence[:, 1:].min(axis=1)
         distance = self.mean[leader] - self.mean[rivals] + shift

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import nnls
+import scipy
 
 from nearbest._problem.spaces import Array
 
@@ -139,7 +139,9 @@ def _columns(whitened: Array, slack: Array) -> tuple[Array, Array]:
 def _multipliers(columns: Array, target: Array) -> Array:
     try:
         return (
-            np.asarray(nnls(columns.T, target, maxiter=50 * len(columns))[0]) if len(columns) else np.zeros(0)
+            np.asarray(scipy.optimize.nnls(columns.T, target, maxiter=50 * len(columns))[0])
+            if len(columns)
+            else np.zeros(0)
         )
     except RuntimeError:  # it did not converge; zero multipliers prove nothing
         return np.zeros(len(columns))

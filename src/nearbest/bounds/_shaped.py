@@ -10,7 +10,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import linprog
+import scipy
 
 from nearbest._geometry.alternatives import concavity, least_distance
 from nearbest._problem.spaces import Array
@@ -55,7 +55,7 @@ class _Pick:
             self.upper, self.trials = float(enough.sum()), enough
         self._cuts = np.vstack([self._cuts, cuts])
         scaled = np.minimum(self._cuts * self.upper, _LARGEST_CUT)  # trials as shares of the upper bound
-        program = linprog(np.ones(len(query)), A_ub=-scaled, b_ub=-np.ones(len(scaled)))
+        program = scipy.optimize.linprog(np.ones(len(query)), A_ub=-scaled, b_ub=-np.ones(len(scaled)))
         self.rounds += 1
         if program.success:
             self.lower, self._asked = max(self.lower, program.fun * self.upper), program.x * self.upper

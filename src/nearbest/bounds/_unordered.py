@@ -8,8 +8,7 @@ other option's need for trials follows from the leader's, and one convex search 
 from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.special import xlog1py
+import scipy
 
 from nearbest._problem.spaces import Array
 
@@ -21,7 +20,8 @@ def _divergence(p: Array | float, q: Array | float) -> Array:
     """KL(p, q) for coins, in a form that keeps its digits when the two are close."""
     q = np.clip(q, 1e-300, 1 - 2**-53)
     return np.asarray(
-        xlog1py(p, np.maximum((p - q) / q, -1)) + xlog1py(1 - p, np.maximum((q - p) / (1 - q), -1))
+        scipy.special.xlog1py(p, np.maximum((p - q) / q, -1))
+        + scipy.special.xlog1py(1 - p, np.maximum((q - p) / (1 - q), -1))
     )
 
 
@@ -73,4 +73,4 @@ def _cheapest(needs: Callable[[float], tuple[float, Array]], weights: Array) -> 
         leader, others = needs(share)
         return leader + float(weights @ others)
 
-    return needs(minimize_scalar(total, bounds=(0, 1), options={"xatol": 1e-6}).x)
+    return needs(scipy.optimize.minimize_scalar(total, bounds=(0, 1), options={"xatol": 1e-6}).x)

@@ -1,7 +1,7 @@
 """Evidence on a curve from blocks. Only differences within a block are used, so drift cancels."""
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from nearbest._data.blocks import differences, indexed_blocks
 from nearbest._data.tally import Tally
@@ -69,7 +69,7 @@ def _connected(tally: Tally, sites: Sites) -> Sites:
     linked = np.zeros((len(sites.place),) * 2, dtype=bool)
     for indices, _ in indexed_blocks(tally, sites.points.tolist()):
         linked[indices[:-1], indices[1:]] = True
-    _, part = connected_components(linked, directed=False)
+    _, part = scipy.sparse.csgraph.connected_components(linked, directed=False)
     return sites.take(part == part[np.argmax(sites.streams.size)])
 
 

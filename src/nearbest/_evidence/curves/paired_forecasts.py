@@ -9,7 +9,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from nearbest._data.blocks import differences
 from nearbest._data.tally import Tally
@@ -60,7 +60,7 @@ class BlockForecaster:
             indices = np.searchsorted(sites.points, term.points)
             curvature[np.ix_(indices, indices)] += term.curvature
             pull[indices] += term.pull
-        _, part = connected_components(curvature != 0, directed=False)
+        _, part = scipy.sparse.csgraph.connected_components(curvature != 0, directed=False)
         regret, found = -sum(term.level for term in terms), None
         for members in sorted(
             (part == label for label in set(part)), key=lambda members: sites.streams.size @ members

@@ -7,7 +7,7 @@ may not be multiplied. Each still gives a p-value that is valid at any stop.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtr
+import scipy
 
 from nearbest._data.moments import Moments
 from nearbest._evidence.bets import Bets, log_mean
@@ -35,7 +35,9 @@ class Student(Evidence):
         # With r the sum over its root mean square and ρ = spread / (1 + spread), this is 1 − ρr²/n.
         rest = (size - 1 + size * t**2 / (1 + spread)) / np.maximum(size - 1 + size * t**2, TINY)
         rest = np.clip(rest, 1 / (1 + spread), 1)
-        one_sided = np.maximum(2 * stdtr(size, np.sign(t) * np.sqrt(size * (1 - rest) / rest)), TINY)
+        one_sided = np.maximum(
+            2 * scipy.special.stdtr(size, np.sign(t) * np.sqrt(size * (1 - rest) / rest)), TINY
+        )
         return log_mean(np.log(one_sided) - size / 2 * np.log(rest) - np.log1p(spread) / 2, self.bets)
 
     def variance(self, streams: Moments, side: int) -> Array:
