@@ -204,3 +204,16 @@ def test_ctrl_c_does_not_wait_and_the_run_resumes_to_the_same_result(tmp_path):
         assert (stopped.reason, stopped.trials) == ("interrupted", len(list(records(path))))
         resumed = minimize(seeded, NAMES, executor=threads, storage=path, **PAIRED)
         assert resumed == minimize(seeded, NAMES, executor=threads, **PAIRED)
+
+
+def test_an_outcome_that_ctrl_c_cut_short_is_not_counted():
+    def cut_short(name):
+        time.sleep(0.01)
+        os.kill(os.getpid(), signal.SIGINT)
+        return 0.0
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with ThreadPoolExecutor(1) as thread:
+        result = minimize(cut_short, NAMES, executor=thread, max_trials=1, **KNOWN)
+    signal.signal(signal.SIGINT, before)
+    assert (result.reason, result.trials) == ("interrupted", 0)

@@ -29,8 +29,9 @@ MOST_LOSSES = 3  # times that one call is run again: once among the others, and 
 def run_parallel(session: Session, calls: Calls, hold: Hold, watch: Watcher | None, pool: Workers) -> None:
     with closing(pool), closing(_Run(session, calls, pool)) as run:
         while run.fill():
-            hold.release()
-            run.collect()
+            call = run.wait()
+            hold.release()  # first: the same Ctrl-C may have cut short a program that this call ran
+            run.receive(call)
             if watch:
                 watch(session)
     if run.error:
@@ -65,10 +66,27 @@ class _Run:
             self._submit_open()
         return bool(self._running or self._paused)
 
-    def collect(self) -> None:
-        """Wait briefly for a call to end, and record it."""
+    def wait(self) -> Call | None:
+        """Wait briefly for a call to end."""
         with suppress(Empty):
-            self._receive(self._finished.get(timeout=POLL))
+            return self._finished.get(timeout=POLL)
+        return None
+
+    def receive(self, call: Call | None) -> None:
+        if call is None or (span := self._running.pop(call, None)) is None:
+            return
+        if span in self._suspects:
+            self._suspects.remove(span)
+        loss = CancelledError("it was cancelled") if call.cancelled() else call.exception()
+        if isinstance(loss, KeyboardInterrupt | SystemExit):
+            raise loss
+        if loss is not None:
+            self._lose(span, loss)
+        elif (pause := self._calls.pause(span, call.result())) is not None:
+            self._paused.append((time.monotonic() + pause, span))
+        else:
+            error = self._calls.settle(span, call.result())
+            self.error = self.error or error
 
     def close(self) -> None:
         """Let go of the calls still out, without waiting. Their requests stay open."""
@@ -128,23 +146,6 @@ class _Run:
             ) from error
         self._running[call] = span
         call.add_done_callback(self._finished.put)
-
-    def _receive(self, call: Call) -> None:
-        span = self._running.pop(call, None)
-        if span is None:
-            return
-        if span in self._suspects:
-            self._suspects.remove(span)
-        loss = CancelledError("it was cancelled") if call.cancelled() else call.exception()
-        if isinstance(loss, KeyboardInterrupt | SystemExit):
-            raise loss
-        if loss is not None:
-            self._lose(span, loss)
-        elif (pause := self._calls.pause(span, call.result())) is not None:
-            self._paused.append((time.monotonic() + pause, span))
-        else:
-            error = self._calls.settle(span, call.result())
-            self.error = self.error or error
 
     def _lose(self, span: Span, loss: BaseException) -> None:
         """The executor failed, not the trial, so `on_failure` has no say.
