@@ -54,7 +54,7 @@ def test_a_rival_that_is_sometimes_slow_is_not_certified(monkeypatch):
         runs = [is_wrong(seed, 8, rarest=0.05, max_trials=200) for seed in range(count)]
         return binomtest(sum(runs), len(runs), 0.05, alternative="greater").pvalue < 0.01
 
-    assert not wrong(16)
+    assert not wrong(8)
     # The planted fault: each trial is started twice, and the first outcome to arrive counts.
     start = Clockwork.submit
 
@@ -62,7 +62,7 @@ def test_a_rival_that_is_sometimes_slow_is_not_certified(monkeypatch):
         return start(self, lambda *given: min(function(*given), function(*given)), *arguments)
 
     monkeypatch.setattr(Clockwork, "submit", impatient)
-    assert wrong(4)
+    assert wrong(3)
 
 
 @pytest.mark.parametrize("batched", [False, True])

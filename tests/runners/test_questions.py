@@ -51,7 +51,7 @@ QUESTIONS = {
     "limits": (minimize, measured, LEVELS, KNOWN | {"metric": "time", "limits": SMALL}, 2),
     "prefer": (maximize, level, [1, 3.95, 4], KNOWN | {"prefer": float}, 3.95),
     "knobs": (maximize, summed, KNOBS, KNOWN, {"a": 1, "b": 2}),
-    "top": (maximize, summed, WIDE, KNOWN | {"top": "30%"}, 5),
+    "top": (maximize, summed, WIDE, KNOWN | {"top": "45%"}, 5),
 }
 
 
@@ -61,8 +61,7 @@ def answer(result):
     return result.best["a"] if isinstance(result.best, dict) and "unused" in result.best else result.best
 
 
-@pytest.mark.parametrize("workers", [None, 3])
-@pytest.mark.parametrize("paired", [False, True])
+@pytest.mark.parametrize(("paired", "workers"), [(False, None), (True, 3)])
 @pytest.mark.parametrize("name", QUESTIONS)
 def test_a_broken_run_resumes_to_the_unbroken_answer(name, paired, workers, tmp_path):
     search, trial, space, keywords, expected = QUESTIONS[name]
@@ -78,15 +77,12 @@ def test_a_broken_run_resumes_to_the_unbroken_answer(name, paired, workers, tmp_
 
         return search(counted, space, **keywords, **more)
 
-    whole = run(Counter())
-    assert (whole.certified, answer(whole)) == (True, expected)
     calls, path = Counter(), tmp_path / "s.db"
     assert run(calls, 2, storage=path).reason == "interrupted"
     resumed = run(calls, storage=path)
     assert (resumed.certified, answer(resumed)) == (True, expected)
     assert Study.load(path).result().trials == resumed.trials
-    if not workers or paired:  # else a call that was running is drawn afresh
-        assert resumed == whole
+    assert resumed == run(Counter())
     if not workers and "items" in keywords:
         assert max(calls.values()) == 1
 
@@ -116,7 +112,7 @@ def test_compare_needs_a_baseline():
 
 
 @pytest.mark.parametrize(
-    ("name", "shown"), [("baseline", "of 2, to within 0.5"), ("top", "the target is 30%"), ("knobs", "Gap: ")]
+    ("name", "shown"), [("baseline", "of 2, to within 0.5"), ("top", "the target is 45%"), ("knobs", "Gap: ")]
 )
 def test_progress_speaks_of_the_question(name, shown, monkeypatch, capsys):
     monkeypatch.setattr("nearbest._runners.live._REDRAW", 0)

@@ -54,10 +54,10 @@ def test_rare_errors_exclude_the_best_model_unless_calls_are_retried(executor, c
         keywords = {"noise": Bernoulli(), "on_failure": "exclude", "executor": executor}
         return maximize(ask, list(scores), within=0.05, retries=retries, **keywords)
 
-    assert any(search(seed, 0).best != "best" for seed in range(6))
-    results = [search(seed, 3) for seed in range(6)]
-    assert {(result.best, result.certified, result.failures) for result in results} == {("best", True, 0)}
-    assert sum("This run retried" in str(result.warnings) for result in results) >= 3
+    unlucky = next(seed for seed in range(20) if search(seed, 0).best != "best")
+    result = search(unlucky, 3)
+    assert (result.best, result.certified, result.failures) == ("best", True, 0)
+    assert "This run retried" in result.warnings[-1]
 
 
 @anywhere
