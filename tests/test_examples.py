@@ -51,3 +51,11 @@ def test_the_timing_example_states_a_question_that_runs(monkeypatch, capsys):
 def test_every_example_is_listed():
     listing = (EXAMPLES / "README.md").read_text(encoding="utf-8")
     assert [path.name for path in EXAMPLES.glob("*.py") if path.name not in listing] == []
+
+
+def test_the_classifiers_are_scored_on_folds_and_on_rows(monkeypatch):
+    """Fitting is slow, so it gets only a few trials."""
+    pytest.importorskip("sklearn")
+    monkeypatch.setattr(nearbest, "maximize", partial(nearbest.maximize, max_trials=8))
+    names = runpy.run_path(str(EXAMPLES / "sklearn_models.py"))
+    assert (names["by_folds"].best, names["by_rows"].trials) == ("neighbours", 8)
