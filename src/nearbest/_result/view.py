@@ -223,7 +223,7 @@ class View:
     def changes(self) -> dict[Point, Change]:
         return {change.point: change for change in self.assessment.changes}
 
-    @property
+    @cached_property
     def crowded(self) -> bool:
         """Whether so many settings lie along a curve that its bounds say more of each than its own mean."""
         return isinstance(self.problem.shape, Curved) and len(self.estimates) > _FEW and not self.refuted
