@@ -285,3 +285,10 @@ def test_no_difference_passes_what_outcomes_allow():
     coins = result_of(["a", "b"], [0.6, 0.5], {"noise": Bernoulli()}, lead=Lead(1, 0.1, -1.2, 1.4))
     assert "(-100 to +100 points)" in str(coins)
     assert "(100% faster to 150% slower)" in str(assessed.gate((0.1, -1.4, 1.5, "undecided")))
+
+
+def test_drawn_settings_that_miss_the_limits_say_nothing_of_all():
+    words = str(assessed.knobs(pick=None, certified=False, infeasible=True, top=0.0099))
+    assert words.startswith("Nothing to pick: under 0.99% of settings meet the limits")
+    assert "no setting meets" not in words
+    assert ": within 5% of the edge of the best 1% of settings, or better.\n" in str(assessed.knobs())

@@ -7,6 +7,7 @@ from nearbest._problem.spaces import Point
 from nearbest._result.differences import described
 from nearbest._result.margins import from_baseline, margin
 from nearbest._result.names import LISTED
+from nearbest._result.notation import percent, rounded_up
 from nearbest._result.view import Standing, View
 
 _STATUSES = {
@@ -17,7 +18,7 @@ _STATUSES = {
     "shape-refuted": "Not {settled}: after {trials}, the data contradict what was assumed.",
     "running": "Not {settled} yet, after {trials}.",
     "insufficient-data": "Not {settled}: the data from {trials} do not settle it.",
-    "infeasible": "Not {settled}: the limits rule out every setting, after {trials}.",
+    "infeasible": "Not {settled}: after {trials}, no setting could be picked under the limits.",
 }
 _ACTIONS = {
     "certified": "You can stop.",
@@ -62,6 +63,21 @@ def among(view: View) -> str:
     return f"of the {problem.space.size - len(view.excluded):,} that did not fail"
 
 
+def top_share(view: View, share: float) -> str:
+    tolerance = view.problem.tolerance
+    near = f"within {view.notation.tolerance(tolerance)} of" if tolerance.size else "at"
+    return f"{near} the edge of the best {percent(share)} of settings, or better"
+
+
+def infeasibility(view: View) -> str:
+    """Where settings were drawn, only a share of them is shown to miss the limits."""
+    share = view.result.top if view.partial else 0
+    if share is None or share >= 1:
+        share = view.problem.top
+    which = f"under {percent(rounded_up(share))} of settings meet" if share else "no setting meets"
+    return f"{which} the limits with room to spare"
+
+
 def change(view: View, point: Point) -> str:
     difference = from_baseline(view, point)
     return "not compared yet" if difference is None else described(difference, view.notation)
@@ -69,7 +85,7 @@ def change(view: View, point: Point) -> str:
 
 def _decision(view: View) -> str:
     if view.result.reason == "infeasible":
-        return "Nothing to pick: no setting meets the limits with room to spare."
+        return f"Nothing to pick: {infeasibility(view)}."
     if view.refuted or not (view.result.trials or view.result.certified):
         return ""
     return _of_a_pick(view) if view.baseline is None else _of_changes(view, view.baseline)
@@ -86,15 +102,18 @@ def _of_a_pick(view: View) -> str:
         words += ", allowing for price"
     lead = margin(view)
     if lead is None:
-        gap = view.result.gap
-        plain = certified and 0 < gap < math.inf and not (view.partial or among(view) or view.problem.limits)
-        return (
-            f"{words}: within {view.notation.gap(gap, view.problem.tolerance)} of the best."
-            if plain
-            else f"{words}."
-        )
+        return f"{words}: {near}." if certified and (near := _nearness(view)) else f"{words}."
     runner_up, difference = lead
     return f"{words}: {view.subject}{described(difference, view.notation, view.rival(runner_up))}."
+
+
+def _nearness(view: View) -> str:
+    """What a certified pick is near to, for when it has no runner-up."""
+    gap, problem = view.result.gap, view.problem
+    if problem.top is not None and view.partial:
+        return top_share(view, problem.top)
+    plain = 0 < gap < math.inf and not (among(view) or problem.limits)
+    return f"within {view.notation.gap(gap, problem.tolerance)} of the best" if plain else ""
 
 
 def _of_changes(view: View, baseline: Point) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from nearbest._problem.limits import Limit
 from nearbest._result.advice import Occasion, needed, next_step, smaller_shares
 from nearbest._result.assumed import assumed
-from nearbest._result.decision import among
+from nearbest._result.decision import among, infeasibility, top_share
 from nearbest._result.differences import in_units
 from nearbest._result.margins import margin
 from nearbest._result.notation import figure, paragraph, percent, rounded_up, text
@@ -61,7 +61,7 @@ def _guarantee(view: View, aim: str) -> str:
     if view.refuted:
         return "none"
     if result.reason == "infeasible":
-        return f"no setting meets every limit with its room to spare, {confidence}"
+        return f"{infeasibility(view)}, {confidence}"
     if view.baseline is not None:
         words = f"every change lies in its interval, {confidence}"
         half = notation.tolerance(replace(tolerance, size=tolerance.size / 2))
@@ -81,18 +81,16 @@ def _guarantee(view: View, aim: str) -> str:
 
 
 def _top_share(view: View, asked: float, confidence: str, aim: str) -> str:
-    top, tolerance = view.result.top, view.problem.tolerance
+    top = view.result.top
     request = f"; {aim} the best {percent(asked)}"
     if top is None or top >= 1:
         return f"none yet{request}"
     reached = min(rounded_up(top), asked if top <= asked else 1)
-    near = f"within {view.notation.tolerance(tolerance)} of" if tolerance.size else "at"
-    claim = f"{near} the edge of the best {percent(reached)} of settings, or better, {confidence}"
-    return claim + request * (reached > asked)
+    return f"{top_share(view, reached)}, {confidence}" + request * (reached > asked)
 
 
 def _not_the_best(view: View) -> str:
-    if view.problem.top is None or not view.partial:
+    if view.problem.top is None or not view.partial or view.result.reason == "infeasible":
         return ""
     share = percent(view.problem.top)
     return f"The best {share} is not the best: a rare setting that was never tried may be far better."

@@ -16,7 +16,7 @@ def margin(view: View) -> tuple[Point, Difference] | None:
         return None
     _, _, level, *levels = view.estimates[view.pick]
     if lead is None:
-        rivals = [] if view.crowded else view.having(Standing.IN, Standing.OPEN, Standing.OUT)
+        rivals = [] if view.crowded or view.partial else view.having(Standing.IN, Standing.OPEN, Standing.OUT)
         return (rivals[0], against(view, view.pick, rivals[0])) if rivals else None
     span = view.extent[1] - view.extent[0]
     bounds = sorted([sign * max(lead.low, -span), sign * min(lead.high, span)])
