@@ -13,6 +13,7 @@ from benchmarks.case import options, run
 from benchmarks.validity import HARDEST, LEAD
 from nearbest import SubGaussian
 from nearbest._allocation import concave as concave_allocation
+from nearbest._allocation import pairwise
 from nearbest._certificates import concave, concave_set, hopeless, unimodal
 from nearbest._evidence import caution, quantiles
 from nearbest._evidence.betting import Betting
@@ -23,6 +24,13 @@ from nearbest._evidence.noise.subgaussian import KnownSigma
 from nearbest._geometry import cells
 
 DELTA = 0.1
+
+
+@pytest.fixture(autouse=True)
+def _large_rounds(monkeypatch):
+    """The promise does not depend on the allocation, and large rounds take less time."""
+    monkeypatch.setattr(pairwise, "GROWTH", 0.2)
+    monkeypatch.setattr(pairwise, "LEADER_STEP", 1)
 
 
 def too_many_wrong(case, runs):

@@ -228,22 +228,26 @@ class Unordered(Certificate):
             exact=self.is_exact(self.problem),
             contenders=contenders,
             condition=condition,
-            lead=self._lead(contenders),
+            lead=self._lead(),
             table=table,
         )
 
     def _contenders(self) -> tuple[list[Point], str | None]:
+        rivals, condition = self._still_in(self.rivals)
+        still_in = sorted([self.leader, *rivals.tolist()])
+        return [self.contrasts.points[i] for i in still_in] + self._untried_points(), condition
+
+    def _still_in(self, rivals: Array) -> tuple[Array, str | None]:
         """Until the pick has its floor, rivals are shown as out on the condition that it will get one."""
-        rivals, bet, condition = self._uncleared(self.rivals, STRICTLY), self.bet, None
+        rivals, bet, condition = self._uncleared(rivals, STRICTLY), self.bet, None
         if bet is not None and bet.floor == -math.inf and not self._censored:
             floor = bet.likely_floor(2 * bet.fewest)
             out = bet.clears(rivals, 0.0, self.budget.threshold("hopeless"), floor)
             if out.any():
                 rivals, condition = rivals[~out], bet.condition(floor)
-        still_in = sorted([self.leader, *rivals.tolist()])
-        return [self.contrasts.points[i] for i in still_in] + self._untried_points(), condition
+        return rivals, condition
 
-    def _lead(self, contenders: list[Point]) -> Lead | None:
+    def _lead(self) -> Lead | None:
         """A runner-up that is out may have too few trials for a cautious estimate of the noise.
 
         Then the size of the lead, which no claim rests on, is given by a plain t interval.
@@ -256,7 +260,8 @@ class Unordered(Certificate):
         low, high = margin(self.contrasts, self.leader, second, threshold, self.bet)
         difference = self.contrasts.difference(self.leader, second)
         pair = [self.contrasts.points[self.leader], self.contrasts.points[second]]
-        if self.bet and self.problem.noise is None and pair[1] not in {*contenders, *self.tally.censored}:
+        out = self.bet and not self._still_in(np.array([second]))[0].size
+        if out and self.problem.noise is None and pair[1] not in self.tally.censored:
             plain = plain_interval(self.problem, self.tally, pair, self.budget.intervals)
             low, high = max(low, plain[0], 0), max(min(high, plain[1]), difference)
         return Lead(
