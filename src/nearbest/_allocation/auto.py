@@ -12,6 +12,7 @@ import numpy as np
 from nearbest._allocation.protocol import Allocator, Order
 from nearbest._allocation.questions import question_of
 from nearbest._certificates import checks
+from nearbest._certificates.metrics import estimates
 from nearbest._certificates.protocol import Certificate
 from nearbest._certificates.unordered import Unordered
 from nearbest._data.tally import Tally
@@ -75,7 +76,9 @@ class Auto:
             found = Assessment(exact=exact)
         else:
             found = self._checked(allocator, replace(allocator.certificate.assess(), exact=exact))
-        return replace(found, scope=found.scope or kind.scope(problem, tally))
+        return replace(
+            found, scope=found.scope or kind.scope(problem, tally), metrics=estimates(problem, tally)
+        )
 
     def _checked(self, allocator: Allocator[Certificate], found: Assessment) -> Assessment:
         """The certificate's findings, less what the checks withdraw, with warnings and forecasts."""

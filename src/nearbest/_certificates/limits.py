@@ -91,7 +91,7 @@ class Limited(Unordered):
         return bool(self.feasibility.meets[self.leader]) and super().certified
 
     @property
-    def certified(self) -> bool:  # type: ignore[override]
+    def certified(self) -> bool:
         return self.infeasible or self.picked
 
     @property
@@ -99,7 +99,7 @@ class Limited(Unordered):
         return super().obstacle if self.feasibility.likely[self.leader] else None
 
     @property
-    def refutation(self) -> str | None:  # type: ignore[override]
+    def refutation(self) -> str | None:
         return self.feasibility.refutation or super().refutation
 
     def assess(self) -> Assessment:

@@ -2,7 +2,8 @@
 
 Estimated noise keeps its guards, with three changes that suit the metrics that people limit:
 
-- A rate, whose outcomes are all 0 or 1, is judged as one. No run of zeros then passes for a tiny rate.
+- Outcomes that are all 0 or 1, under a limit between the two, are judged as a rate, after the usual least
+  count. No run of zeros then passes for a tiny rate.
 - A metric that has never been negative is taken never to be. The bet of `betting.py` then shows that a mean
   is high with no least count: a handful of trials at twice the limit.
 - A setting whose outcomes are all the same number, other than 0, may hide an event that doubles it or wipes
@@ -15,9 +16,11 @@ from functools import cache
 
 import numpy as np
 
+from nearbest._data.moments import Moments
 from nearbest._data.tally import Tally
 from nearbest._evidence.bets import Bets
 from nearbest._evidence.betting import Betting
+from nearbest._evidence.caution import Caution
 from nearbest._evidence.designs import design
 from nearbest._evidence.items import Items
 from nearbest._evidence.pools import PoolBets
@@ -37,6 +40,12 @@ def noise_of(problem: Problem, name: str) -> Noise | None:
     return None if problem.items and noise == Deterministic() else noise
 
 
+def _is_rate(problem: Problem, name: str, streams: Moments) -> bool:
+    bounds = [x for limit in problem.limits if limit.metric == name for x in (limit.at_least, limit.at_most)]
+    coins = np.allclose(streams.scatter, streams.size * streams.mean * (1 - streams.mean), atol=0)
+    return coins and bool((streams.most <= 1).all()) and any(x and 0 < x < 1 for x in bounds)
+
+
 class Metric:
     """Each array has an entry for each of `points`, which all have outcomes. Bets are sized for `room`."""
 
@@ -45,14 +54,14 @@ class Metric:
     ) -> None:
         outcomes, noise, tolerance = tally.metric(name), noise_of(problem, name), Tolerance(room)
         self.streams = streams = outcomes.moments(points)
-        positive = bool((streams.least >= 0).all())
-        coins = np.allclose(streams.scatter, streams.size * streams.mean * (1 - streams.mean))
-        if noise is None and positive and (streams.most <= 1).all() and coins:
+        self.estimated = noise is None
+        self.has_floor = self.estimated and bool((streams.least >= 0).all())
+        if self.has_floor and _is_rate(problem, name, streams):
             noise = Bernoulli()
-        self.estimated, self.has_floor = noise is None, noise is None and positive
         own = replace(problem, direction="maximize", tolerance=tolerance, tuning=tolerance, noise=noise)
         own = replace(own, quantile=None, best_mean=None, best_outcome=None)
         self.contrasts = design(own)(own, outcomes, points, 1.0, 1)
+        self.least = min(Caution.of(problem, 1).least, problem.items or math.inf) if self.estimated else 1
         self.mean, self.bounds = self.contrasts.mean, cache(self._bounds)
 
     def _bounds(self, error: float) -> tuple[Array, Array]:
@@ -61,9 +70,11 @@ class Metric:
         if not self.estimated:
             return low, high
         steady = (streams.most == streams.least) & (streams.mean != 0)
-        steady &= streams.size >= self.contrasts.caution.least
+        steady &= self.contrasts.problem.noise is None
         radius = np.where(steady, np.abs(streams.mean) * -math.log(error) / streams.size, np.inf)
-        return np.maximum(low, streams.mean - radius), np.minimum(high, streams.mean + radius)
+        low, high = np.maximum(low, streams.mean - radius), np.minimum(high, streams.mean + radius)
+        believed = streams.size >= self.least
+        return np.where(believed, low, -np.inf), np.where(believed, high, np.inf)
 
     def above(self, level: float, error: float) -> Array:
         """Whose mean is shown to be above `level`. Half the error goes to the bet, where there is one."""
