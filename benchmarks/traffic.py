@@ -33,9 +33,9 @@ def conversions(random, count, rate):
     return Summary(count, random.binomial(count, rate) / count)
 
 
-def baskets(random, count, rate):
+def baskets(random, count, rate, sigma=1):
     """Revenue: a share of the visitors buy, and spend a lognormal amount whose mean is 1."""
-    spent = random.lognormal(-0.5, 1, random.binomial(count, rate))
+    spent = random.lognormal(-(sigma**2) / 2, sigma, random.binomial(count, rate))
     mean = spent.sum() / count
     return Summary(count, mean, max(spent @ spent - count * mean**2, 0) / max(count - 1, 1))
 

@@ -35,7 +35,9 @@ def ever_wrong(changes, seed, delta):
     for count in (10, 30, 100):
         for point, mean in enumerate([0, *changes]):
             tally.add_summary(point, count, -random.normal(mean, 2 / math.sqrt(count)), 4.0)
-        if any(is_wrong(one.verdict, changes[one.point - 1], 1) for one in Baseline.of(problem, tally).candidates):
+        if any(
+            is_wrong(one.verdict, changes[one.point - 1], 1) for one in Baseline.of(problem, tally).candidates
+        ):
             return True
     return False
 
@@ -87,7 +89,9 @@ def test_each_design_gives_verdicts_that_lie_inside_their_intervals(keywords, di
 def test_deterministic_changes_are_exact_and_a_small_one_is_the_same():
     found = compare([100, 104, 106, 90].__getitem__, range(4), noise=Deterministic(), **TERMS)
     assert (found.trials, found.guarantee, verdicts(found)) == (4, "exact", ["same", "worse", "better"])
-    assert [(row.low, row.high) for row in found.changes] == [pytest.approx((x, x)) for x in (0.04, 0.06, -0.1)]
+    assert [(row.low, row.high) for row in found.changes] == [
+        pytest.approx((x, x)) for x in (0.04, 0.06, -0.1)
+    ]
     tie = compare([1, 1, 2].__getitem__, range(3), noise=Deterministic(), **(TERMS | {"within": 0}))
     assert verdicts(tie) == ["same", "worse"]
 

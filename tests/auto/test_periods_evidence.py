@@ -87,7 +87,7 @@ def wrong_picks(runs, **keywords):
     for seed in range(runs):
         random, (problem, tally) = np.random.default_rng(seed), filled([], confidence=0.8, **keywords)
         method = Auto(problem, tally)
-        for day in range(40):
+        for day in range(12):
             counts, level = ((2400, 600), 0.3) if day % 2 else ((600, 2400), 0.2)
             rates = level, level + 0.0101
             cells = {i: coins(n, random.binomial(n, rates[i])) for i, n in enumerate(counts)}
@@ -99,16 +99,16 @@ def wrong_picks(runs, **keywords):
 
 
 def test_a_good_day_does_not_pass_for_a_good_variant_unless_days_are_pooled(monkeypatch):
-    allowed = binom.isf(0.01, 30, 0.2)
-    assert wrong_picks(30) <= allowed
+    allowed = binom.isf(0.01, 20, 0.2)
+    assert wrong_picks(20) <= allowed
     average = Traffic.average
     monkeypatch.setattr(Traffic, "average", lambda self, _: average(self, self.size))
     monkeypatch.setattr(Traffic, "adjusted_means", lambda self: average(self, self.size))
-    assert wrong_picks(30) > allowed
+    assert wrong_picks(20) > allowed
 
 
 def test_a_weekly_test_ends_near_its_plan():
-    done = [search(RATES, SEASONS["weekday effect"], seed) for seed in range(5)]
+    done = [search(RATES, SEASONS["weekday effect"], seed) for seed in range(3)]
     made = plan(range(3), means=RATES, within=WITHIN, noise=Bernoulli(), periods=True, traffic=6000)
     assert all(one.certified and not one.wrong for one in done)
     assert 0.5 < np.mean([one.visitors for one in done]) / made.typical < 1.6

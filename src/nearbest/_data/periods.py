@@ -4,27 +4,30 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nearbest._data.moments import SUMMARY_KURTOSIS
 from nearbest._data.tally import Tally
 from nearbest._problem.spaces import Array, Point
 
 _TIE_BREAK = 1e-7  # the pull towards the plain means, which places settings that share no period
+_LEAST_VARIANCE = 0.01  # of a setting's own, added to each period's so that it has a logarithm
 
 
 class Traffic(NamedTuple):
-    """All are 0 where a setting missed a period. `scatter` is NaN where a summary left it out."""
+    """All are 0 where a setting missed a period. `scatter` and `fourths` are NaN where a summary hid them."""
 
     size: Array
     mean: Array
     scatter: Array
+    fourths: Array
 
     @classmethod
     def of(cls, tally: Tally, points: list[Point]) -> "Traffic":
-        cells, column = np.zeros((3, len(tally.periods), len(points))), {p: i for i, p in enumerate(points)}
+        cells, column = np.zeros((4, len(tally.periods), len(points))), {p: i for i, p in enumerate(points)}
         for row, period in enumerate(tally.periods):
             for point, part in period.parts.items():
                 if point in column:
                     scatter = part.scatter if part.scatter_known else np.nan
-                    cells[:, row, column[point]] = part.size, part.mean, scatter
+                    cells[:, row, column[point]] = part.size, part.mean, scatter, part.fourths
         return cls(*cells)
 
     def take(self, settings: Array | list[int]) -> "Traffic":
@@ -44,3 +47,26 @@ class Traffic(NamedTuple):
         links = np.diag(totals) - self.size.T @ (self.size / everyone)
         surplus = (self.size * (self.mean - levels)).sum(axis=0) - links @ (plain - plain[0])
         return np.asarray(plain + np.linalg.solve(links + _TIE_BREAK * np.diag(totals), surplus))
+
+    def kurtosis(self) -> Array:
+        """Each setting's, of the outcomes' deviations from their own period's mean."""
+        hidden, size = np.isnan(self.fourths), self.size.sum(axis=0)
+        assumed = max(SUMMARY_KURTOSIS, self._summary_kurtosis()) if hidden.any() else 0.0
+        fourths = np.where(hidden, assumed * self.scatter**2 / np.maximum(self.size, 1), self.fourths)
+        return np.minimum(size * fourths.sum(axis=0) / (self.scatter.sum(axis=0) ** 2 + 1e-300), size)
+
+    def _summary_kurtosis(self) -> float:
+        """Heavy tails show in the variances' logarithms, each of which has a variance of (κ − 1)/n.
+
+        What a setting or a period adds to them all is taken out first.
+        """
+        varied = self.take(np.flatnonzero(self.scatter.sum(axis=0) > 0))
+        freedom = np.maximum(varied.size - 1, 0)
+        spare = np.count_nonzero(freedom) - freedom.any(axis=1).sum() - freedom.shape[1] + 1
+        if spare < 1 or not freedom.size:
+            return 0.0
+        floor = _LEAST_VARIANCE * varied.scatter.sum(axis=0) / freedom.sum(axis=0)
+        logs = varied._replace(size=freedom, mean=np.log(varied.scatter / np.maximum(freedom, 1) + floor))
+        rest = logs.mean - logs.adjusted_means()
+        rest -= (freedom * rest).sum(axis=1, keepdims=True) / np.maximum(freedom.sum(axis=1, keepdims=True), 1)
+        return float(1 + (freedom * rest**2).sum() / spare)

@@ -41,7 +41,7 @@ class Periods(Contrasts):
     ) -> None:
         super().__init__(problem, tally, points, weight, crowd)
         self.traffic = Traffic.of(tally, points)
-        self._weighing = weighing(problem)(problem, self.streams, self.scale, crowd)
+        self._weighing = weighing(problem)(problem, self.traffic, self.streams, self.scale, crowd)
         self.caution = self._weighing.caution
         self.mean = self.traffic.adjusted_means()
         streams, evidence = self._weighing.combine(self.traffic.size, [self._everyone], 0.0)

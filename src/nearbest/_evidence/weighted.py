@@ -54,7 +54,7 @@ class Weighing(ABC):
 
     exact, caution = True, NO_CAUTION
 
-    def __init__(self, problem: Problem, streams: Moments, scale: float, crowd: int) -> None:
+    def __init__(self, problem: Problem, traffic: Traffic, streams: Moments, scale: float, crowd: int) -> None:
         self.problem, self.streams, self.scale, self.crowd = problem, streams, scale, crowd
 
     @abstractmethod
@@ -89,7 +89,7 @@ class BoundedWeighing(Weighing):
         low, width = oriented_range(self.problem) or (0.0, 1.0)
         streams, bets = self._stream(weights, terms), self._bets(reach, width)
         costs, spread = np.zeros((len(streams.size), len(bets.sizes))), np.zeros(len(streams.size))
-        for _, (size, mean, scatter), _ in terms:
+        for _, (size, mean, scatter, _), _ in terms:
             share = weights / np.maximum(size, 1)
             squares = squared_surprise(size, np.clip((mean - low) / width, 0, 1), scatter / width**2)
             stakes = share[..., None] * bets.sizes
@@ -116,25 +116,28 @@ class SubGaussianWeighing(Weighing):
 
 
 class EstimatedWeighing(Weighing):
-    """The variance is measured within periods. The tails are those of the setting that has the heavier."""
+    """The variance and the tails are measured within periods, so a moving level does not pass for noise."""
 
     exact = False
 
-    def __init__(self, problem: Problem, streams: Moments, scale: float, crowd: int) -> None:
-        super().__init__(problem, streams, scale, crowd)
-        self._noise = EstimatedNoise(problem)
+    def __init__(self, problem: Problem, traffic: Traffic, streams: Moments, scale: float, crowd: int) -> None:
+        super().__init__(problem, traffic, streams, scale, crowd)
+        self._noise, self._excess = EstimatedNoise(problem), np.maximum(traffic.kurtosis() - 3, 0)
         self.caution = self._noise.caution(crowd)
 
     def combine(self, weights: Array, terms: list[Term], reach: float) -> tuple[Moments, Evidence]:
         streams, pooled = self._stream(weights, terms), [self.streams.take(term.settings) for term in terms]
-        spread = np.zeros(len(streams.size))
-        for (_, (size, _, scatter), _), own in zip(terms, pooled, strict=True):
-            variance = np.where(size > 1, scatter / np.maximum(size - 1, 1), own.variance)
-            spread += (weights**2 / np.maximum(size, 1) * variance).sum(axis=0)
+        spread, doubt = np.zeros((2, len(streams.size)))
+        for (settings, cells, _), own in zip(terms, pooled, strict=True):
+            variance = np.where(cells.size > 1, cells.scatter / np.maximum(cells.size - 1, 1), own.variance)
+            part = (weights**2 / np.maximum(cells.size, 1) * variance).sum(axis=0)
+            spread += part
+            doubt += part * self._excess[settings] / own.size
+        # The caution goes by the excess kurtosis over the count. Each term brings its own, by its variance.
         streams = streams._replace(
             scatter=spread / (streams.size + TINY) * np.maximum(streams.size - 1, 1),
             skewness=np.full(len(spread), np.nan),
-            kurtosis=np.max([own.kurtosis for own in pooled], axis=0),
+            kurtosis=3 + streams.size * doubt / (spread + TINY),
             tied=np.any([own.tied for own in pooled], axis=0),
         )
         outlier = np.max([outliers(own, side) for own in pooled for side in (1, -1)], axis=0)
