@@ -56,9 +56,11 @@ class TrafficAllocator(Allocator[C]):
             return None
         centre, each = visitors(demand.weights**TEMPER) if demand.weights.any() else (1.0, demand.weights)
         shares = np.zeros(problem.space.size or 0)
-        shares[[demand.centre, *demand.others]] = (1 - EVEN) * np.append(centre, each) / (centre + each.sum())
+        shares[np.array([demand.centre, *demand.others])] = (
+            (1 - EVEN) * np.append(centre, each) / (centre + each.sum())
+        )
         still_in = {*demand.contenders, demand.centre, *np.flatnonzero(shares).tolist()} - tally.excluded
-        shares[list(still_in)] += EVEN / len(still_in)
+        shares[np.array(list(still_in))] += EVEN / len(still_in)
         return dict(enumerate(shares.tolist()))
 
     def remaining(self, found: Assessment) -> float | None:

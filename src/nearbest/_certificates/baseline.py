@@ -109,6 +109,8 @@ class Candidate:
         estimate = min(max(self.gain / self.unit.likely, low), high) if self.unit.likely > 0 else math.nan
         sign = self.problem.sign
         low, high = sorted((sign * low + 0.0, sign * high + 0.0))
+        if self.problem.tolerance.relative and (self.problem.outcome_range or (-1,))[0] >= 0:
+            low = max(low, -1.0)
         return Change(self.point, sign * estimate + 0.0, low, high, self.verdict)
 
     @staticmethod

@@ -46,11 +46,11 @@ def _mismatch(tally: Tally, counts: Array) -> str | None:
 
 
 def _never_met(problem: Problem, counts: Array) -> str | None:
-    tried = counts.any(axis=0)
-    met = (counts.T @ counts > 0) | ~tried
-    if met[problem.baseline].all() if problem.baseline is not None else met[tried].all():
+    tried = counts[:, counts.sum(axis=0) > 0]
+    centres = tried if problem.baseline is None else counts[:, [int(problem.baseline)]]
+    if (centres.T @ tried).all():
         return None
-    if problem.baseline is not None and not tried[problem.baseline]:
+    if not centres.any():
         return "The baseline has had no visitors, so nothing can be compared with it. Give it a share."
     return (
         "Some settings never ran in the same period, so they cannot be compared with each other. "

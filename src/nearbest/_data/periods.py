@@ -53,7 +53,7 @@ class Traffic(NamedTuple):
         hidden, size = np.isnan(self.fourths), self.size.sum(axis=0)
         assumed = max(SUMMARY_KURTOSIS, self._summary_kurtosis()) if hidden.any() else 0.0
         fourths = np.where(hidden, assumed * self.scatter**2 / np.maximum(self.size, 1), self.fourths)
-        return np.minimum(size * fourths.sum(axis=0) / (self.scatter.sum(axis=0) ** 2 + 1e-300), size)
+        return np.asarray(size * np.fmin(fourths.sum(axis=0) / (self.scatter.sum(axis=0) ** 2 + 1e-300), 1))
 
     def _summary_kurtosis(self) -> float:
         """Heavy tails show in the variances' logarithms, each of which has a variance of (κ − 1)/n.
@@ -68,5 +68,7 @@ class Traffic(NamedTuple):
         floor = _LEAST_VARIANCE * varied.scatter.sum(axis=0) / freedom.sum(axis=0)
         logs = varied._replace(size=freedom, mean=np.log(varied.scatter / np.maximum(freedom, 1) + floor))
         rest = logs.mean - logs.adjusted_means()
-        rest -= (freedom * rest).sum(axis=1, keepdims=True) / np.maximum(freedom.sum(axis=1, keepdims=True), 1)
+        rest -= (freedom * rest).sum(axis=1, keepdims=True) / np.maximum(
+            freedom.sum(axis=1, keepdims=True), 1
+        )
         return float(1 + (freedom * rest**2).sum() / spare)

@@ -54,7 +54,9 @@ class Weighing(ABC):
 
     exact, caution = True, NO_CAUTION
 
-    def __init__(self, problem: Problem, traffic: Traffic, streams: Moments, scale: float, crowd: int) -> None:
+    def __init__(
+        self, problem: Problem, traffic: Traffic, streams: Moments, scale: float, crowd: int
+    ) -> None:
         self.problem, self.streams, self.scale, self.crowd = problem, streams, scale, crowd
 
     @abstractmethod
@@ -120,7 +122,9 @@ class EstimatedWeighing(Weighing):
 
     exact = False
 
-    def __init__(self, problem: Problem, traffic: Traffic, streams: Moments, scale: float, crowd: int) -> None:
+    def __init__(
+        self, problem: Problem, traffic: Traffic, streams: Moments, scale: float, crowd: int
+    ) -> None:
         super().__init__(problem, traffic, streams, scale, crowd)
         self._noise, self._excess = EstimatedNoise(problem), np.maximum(traffic.kurtosis() - 3, 0)
         self.caution = self._noise.caution(crowd)

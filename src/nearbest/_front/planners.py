@@ -100,8 +100,9 @@ class BaselinePlanner(SearchPlanner):
         if guess is None and problem.tolerance.relative:
             raise UsageError("The cost of a relative tolerance depends on the baseline's mean. Give means.")
         super().__init__(problem, guess, sd)
+        self._base = int(problem.baseline or 0)
         if guess is not None and problem.tolerance.relative:
-            self._unit = problem.sign * float(guess.means[problem.baseline])
+            self._unit = problem.sign * float(guess.means[self._base])
             if self._unit <= 0:
                 raise UsageError("A relative tolerance needs a baseline whose mean is positive.")
 
@@ -110,13 +111,13 @@ class BaselinePlanner(SearchPlanner):
         return self._guess or replace(equal, words="no change from the baseline")
 
     def _hardest(self, epsilon: float) -> Scenario:
-        usual, base = self._scenario(epsilon), self._problem.baseline
+        usual, base = self._scenario(epsilon), self._base
         means = usual.means[base] - HARDEST_CHANGE * epsilon * (usual.points != base)
         return Scenario(usual.points, means, "changes of three quarters of the tolerance")
 
     def _independent(self, scenario: Scenario, epsilon: float, careful: bool) -> Forecast:
-        problem, level = self._problem, scenario.means[self._problem.baseline]
-        changes = np.abs(np.delete(scenario.means, problem.baseline or 0) - level)
+        level = scenario.means[self._base]
+        changes = np.abs(np.delete(scenario.means, self._base) - level)
         distances = np.maximum(epsilon - changes, changes - epsilon / 2)
         if not distances.all():
             return Forecast(math.inf, math.inf)
