@@ -105,7 +105,7 @@ def _interval(values: Sequence[float], write: Callable[[float], str], above: str
     return f" ({above} {write(low)})" if math.isfinite(low) else f" (at most {write(high)})"
 
 
-def _rounder(values: Sequence[float], scale: float = 1.0) -> Callable[[float], str]:
+def _rounder(values: Sequence[float], scale: float = 1.0, tenths: bool = False) -> Callable[[float], str]:
     """Writes values in units of `scale`, at a decimal place that shows the estimate and the width."""
     estimate = abs(values[0]) / scale
     width = (values[2] - values[1]) / scale if len(values) > 1 else 0.0
@@ -114,6 +114,8 @@ def _rounder(values: Sequence[float], scale: float = 1.0) -> Callable[[float], s
     place = math.floor(math.log10(width / 3))
     if estimate:
         place = max(min(place, math.floor(math.log10(estimate))), place - 1)
+    if tenths and estimate < 10:
+        place = min(place, -1)
     if place < -8:
         return lambda value: figure(value / scale, 2)
 
@@ -131,7 +133,7 @@ def _percent(share: tuple[float, ...]) -> Callable[[float], str]:
 
 def _amount(amount: tuple[float, ...], notation: Notation) -> Callable[[float], str]:
     scale, unit = notation.scale(max((abs(value) for value in amount if math.isfinite(value)), default=0))
-    write = _rounder(amount, scale)
+    write = _rounder(amount, scale, tenths=True)
     return lambda value: write(value) + (" points" if unit == "%" else unit)
 
 
