@@ -94,20 +94,15 @@ class Feasibility:
         found = []
         for name, metric in self._metrics.items():
             own, streams = metric.contrasts.problem, metric.streams
-            if (
-                not (own.items or own.noise == Deterministic())
-                and metric.contrasts.tally.drift() > DRIFT_SUSPECTED
-            ):
+            if own.items or own.noise == Deterministic():
+                continue
+            if metric.contrasts.tally.drift() > DRIFT_SUSPECTED:
                 found.append(
                     f"The level of {name!r} moves over time, so its limit is judged only as things stood "
                     "during each setting's trials."
                 )
-            if (
-                metric.estimated
-                and not own.items
-                and (streams.most == streams.least).all()
-                and streams.size.max() >= 10
-            ):
+            steady = (streams.most == streams.least) & (streams.mean != 0)
+            if own.noise is None and steady.all() and streams.size.max() >= metric.least:
                 found.append(
                     f"{name!r} never varied within a setting. If it cannot, declare its limit's noise "
                     "deterministic, and one trial settles it."
