@@ -1,7 +1,7 @@
 """Which classifier reads handwritten digits best? Needs scikit-learn.
 
-The items are a fixed set of cross-validation folds. No model is fitted twice on a fold, a poor one is dropped
-after a few, and the answer is about the mean over all of them.
+The items are a fixed set of cross-validation folds. No model is fitted twice on a fold, and the answer is
+about the mean over all the folds, though it needs only some of them.
 """
 
 from sklearn.base import clone

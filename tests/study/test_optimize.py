@@ -50,6 +50,7 @@ def test_help_shows_every_keyword_of_both_functions():
         (lambda x: x, KNOWN | {"batched": True}, r"trial\(setting, n\)"),
         (never, KNOWN | {"max_trails": 5}, "Did you mean max_trials"),
         (never, {"epsilon": 0.1}, "Did you mean within"),
+        (never, KNOWN | {"baseline": "a"}, "use compare"),
         (never, {}, "missing .* 'within'"),
         (never, KNOWN | {"executor": 4}, "concurrent.futures.Executor"),
     ],

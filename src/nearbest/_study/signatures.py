@@ -25,6 +25,12 @@ SYNONYMS = {
     "n_jobs": "executor",
     "random_state": "seed",
 }
+# The keywords that only some functions take.
+ELSEWHERE = {
+    "baseline": "For changes from a baseline, use compare.",
+    "periods": "For live traffic, use Study(periods=True).",
+} | dict.fromkeys(["shape", "limits", "prefer", "top", "start"], "It goes with maximize and minimize.")
+EXAMPLES = {"baseline": "baseline='main'", "direction": "direction='maximize'"}
 
 
 def checked(function: Callable[P, R]) -> Callable[P, R]:
@@ -36,11 +42,14 @@ def checked(function: Callable[P, R]) -> Callable[P, R]:
         for keyword in sorted(keywords.keys() - signature.parameters.keys()):
             close = difflib.get_close_matches(SYNONYMS.get(keyword, keyword), signature.parameters, 1)
             remedy = f"Did you mean {close[0]}?" if close else f"See help({name})."
+            remedy = ELSEWHERE.get(keyword, remedy)
             raise UsageTypeError(f"{name} has no keyword {keyword!r}. {remedy}")
         try:
             signature.bind(*arguments, **keywords)
         except TypeError as error:
-            example = "direction='maximize'" if "direction" in str(error) else "within=0.1 or within='5%'"
+            example = next(
+                (EXAMPLES[key] for key in EXAMPLES if key in str(error)), "within=0.1 or within='5%'"
+            )
             remedy = f"Name every argument after the space, as in {example}."
             raise UsageTypeError(f"{name}: {error}. {remedy}") from None
         return function(*arguments, **keywords)
