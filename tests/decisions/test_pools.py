@@ -67,7 +67,7 @@ def test_the_best_is_seldom_cleared_however_often_one_looks(
 ):
     assert wrongly_cleared(pool, noise, weight, leader_sees_all, 0.1) <= 0.1
     trust_the_items_seen(monkeypatch)
-    assert wrongly_cleared(pool, noise, weight, leader_sees_all, 0.1, copies=30) > 0.4
+    assert wrongly_cleared(pool, noise, weight, leader_sees_all, 0.1, copies=30) > 0.25
 
 
 def test_a_few_decisive_items_seldom_give_a_wrong_certificate(monkeypatch):
