@@ -49,9 +49,12 @@ def test_the_errors_of_all_the_shares_sum_to_delta_at_most(paired, size):
     tally = Tally()
     tally.add_blocks([0, 1], np.array([[-1.0, -2.0]]))
     certificate, total = top.Top.of(problem, tally), 0 if paired else top.LEADERS * problem.delta
+    common = {name: certificate.budget.shares[name] for name in ("level", "pick")}
+    total += sum(common.values())
     for share in ladder(0.03):
         claim = certificate.at(share)
         errors = dict(claim.budget.shares)
+        assert {name: errors.pop(name) for name in common} == common
         if not claim.whole:
             slip = 0 if paired else errors.pop("rivals") + errors.pop("hopeless")
             best = math.ceil(share * size) * math.log1p(-(1 - slip) * claim.needed / size)

@@ -57,7 +57,9 @@ def test_a_finite_space_run_to_its_end_gets_the_full_promise():
 
 
 def test_settings_that_fail_count_as_the_worst():
-    result = minimize(lambda s: float(cost(s)) / int(s["block"] != 32), space(), **EXACT, on_failure="exclude")
+    result = minimize(
+        lambda s: float(cost(s)) / int(s["block"] != 32), space(), **EXACT, on_failure="exclude"
+    )
     assert result.certified
     assert result.failures
     assert cost(result.best) < 2.1
@@ -78,8 +80,8 @@ def test_limits(most):
     if most == 30:
         assert (result.certified, result.best["tile"]) == (True, 4)
     else:
-        assert (result.reason, result.top) == ("infeasible", 1)
-        assert "under 10% of them" in result.warnings[0]
+        assert (result.reason, result.top) == ("infeasible", 0.1)
+        assert "Some untried setting" in result.warnings[0]
 
 
 def test_on_workers():

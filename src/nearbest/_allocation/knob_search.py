@@ -71,6 +71,8 @@ class KnobSearch:
         candidates = self._changed(self._parents(rows[family], distances[peak, family], random), random)
         to_tried = self._distances(rows, candidates)
         far = (to_tried[:peak] > 0.8 * radius).all(axis=0)
+        if not far.any():
+            return []
         candidates = candidates[far]
         forecast = surrogate.forecast(to_tried[:, far], float(surrogate.smoothed[family].max()))
         shortlist = self._admitted(candidates, forecast.ranked(), taken, SHORTLIST * count)
@@ -109,7 +111,7 @@ class KnobSearch:
         near = rows[away <= np.median(away[: 4 * AVERAGED])][:AVERAGED]
         averages = np.cumsum(near, axis=0) // np.arange(1, len(near) + 1)[:, None]
         mixed = (random.random((CANDIDATES, 1)) < MIXED) & ~self._short
-        return np.where(mixed, averages[random.integers(len(near), size=CANDIDATES)], parents)
+        return np.asarray(np.where(mixed, averages[random.integers(len(near), size=CANDIDATES)], parents))
 
     def _peak(self, distances: Array, random: np.random.Generator) -> tuple[int, float]:
         """The row to improve on, of rows in falling order, and how far its family reaches."""
@@ -126,7 +128,9 @@ class KnobSearch:
         changing = random.random(rows.shape) < random.choice([0, 1 / knobs, 1], (count, 1), p=[0.5, 0.3, 0.2])
         free = np.flatnonzero(self._radices > 1)
         changing[np.arange(count), random.choice(free, count) if free.size else 0] = True
-        steps = np.exp(random.uniform(*np.log(STEPS), (count, 1))) * random.normal(size=rows.shape)
+        steps = np.exp(random.uniform(np.log(STEPS[0]), np.log(STEPS[1]), (count, 1))) * random.normal(
+            size=rows.shape
+        )
         near = np.clip(rows + np.rint(steps * self._radices).astype(np.int64), 0, self._radices - 1)
         jumps = self._short | (random.random(rows.shape) < JUMPS)
         return np.where(

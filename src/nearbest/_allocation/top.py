@@ -24,7 +24,7 @@ ROUND, GROWTH = 14, 0.03  # new settings in a round: at least so many, and this 
 EAGER = 320  # trials during which the search comes first
 SEARCHING = 0.75  # the search's share of the new settings until then
 LATER = 0.04  # its share of all trials afterwards
-EARLY_STEP = 6
+EARLY_STEP, EARLY_RIVALS = 6, 4  # until then, the most trials of a setting and rivals in a round
 MOST_FAILURES = 1_000  # settings that may fail before any has run
 FORECASTS = 3
 
@@ -47,7 +47,7 @@ class TopAllocator(PairwiseAllocator[Top]):
         size = math.ceil(max(ROUND, GROWTH * trials))
         waiting: list[Point] = [point for point in certificate.waiting if point not in pending]
         found = self._search(pending, self._wanted(size, bool(waiting)))
-        fresh = list(dict.fromkeys([*found, *waiting]))[: size if trials < EAGER else 3 * size]
+        fresh = list(dict.fromkeys([*found, *waiting]))[: size if trials < EAGER else 2 * size]
         groups = [tuple(fresh)] if certificate.problem.paired and fresh else [(point,) for point in fresh]
         orders = [Order(self._with_leader(*group), 1) for group in groups]
         return merged([*orders, *self._race(pending), *self._proof(pending)])
@@ -125,7 +125,7 @@ class TopAllocator(PairwiseAllocator[Top]):
         # The earliest draws come first, since they alone decide the share reached so far.
         claims = certificate.claims()[0]
         first = np.flatnonzero(~claims.test.cleared & np.isfinite(self.merit[claims.rivals]))
-        first = first[: max(2, certificate.tally.trials // 60)]
+        first = first[:EARLY_RIVALS] if certificate.tally.trials < EAGER else first
         orders = spend(claims._replace(rivals=claims.rivals[first], test=claims.test.take(first)), pending)
         return [Order(points, int(min(trials, self._step))) for points, trials in orders if first.size]
 
@@ -140,7 +140,7 @@ class TopAllocator(PairwiseAllocator[Top]):
         return float(owed + certificate.untried * max(each, 1))
 
 
-class LimitedTopAllocator(TopAllocator, LimitedAllocator):  # type: ignore[misc]
+class LimitedTopAllocator(TopAllocator, LimitedAllocator):
     certificate: LimitedTop
 
     @property

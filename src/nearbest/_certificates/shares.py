@@ -1,4 +1,4 @@
-"""The random draws from a space, and how many of them each best share needs. See `top.py` for the argument."""
+"""The random draws from a space, and how many of them each best share needs. `top.py` has the argument."""
 
 import math
 from collections.abc import Iterator
@@ -23,11 +23,11 @@ class Draws:
     def __init__(self, problem: Problem, tally: Tally) -> None:
         space = problem.space
         assert space.size is not None
-        filtered = isinstance(space, Product) and space.where is not None and space.listed is None
+        filtered = space if isinstance(space, Product) and space.where and space.listed is None else None
         self.size = None if filtered else space.size
         self.ended = False
         self._drawn: list[int] = []
-        self._rest = self._allowed(Shuffle(problem.seed, space.size), space if filtered else None)
+        self._rest = self._allowed(Shuffle(problem.seed, space.size), filtered)
 
     def first(self, count: float) -> list[int]:
         """Fewer where the space ends, or where a study file's record of its condition does."""

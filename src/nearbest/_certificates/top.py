@@ -24,9 +24,10 @@ to 1 (`setting_weight`, which gives all the least weight so far). Proposals add 
 
 **Every stop at once.** The pick depends on the draws, so one α for each k would not hold for all k together:
 sooner or later the best of k draws falls outside the best log(1/δ)/k. That is paid for. Only the shares on
-a fixed ladder are ever claimed, each as a certificate of its own with a part of δ, most of which goes to the
-share first asked for. Within one share no event involves the pick, the moment or the shortfall. So whichever
-share is reported, at whatever stop, the chance of any wrong claim is at most δ.
+a fixed ladder are ever claimed, each with its own part of the error for draws and rivals, most of which goes
+to the share first asked for. The claims about the pick are common to all. No event involves which setting is
+picked, the moment or the shortfall. So whichever share is reported, at whatever stop, the chance of any wrong
+claim is at most δ.
 
 **The end of a finite space.** Where a share needs as many draws as there are settings, all are rivals, the
 best is surely among them, and the share reached is 0. The whole space also has its own place on the ladder.
@@ -56,6 +57,7 @@ from nearbest._result.assessment import Assessment, Lead
 
 SLIP = 0.25  # p; the trials, about log(1/p)/(1 − p) plus a fixed cost for each draw, change little near it
 LEADERS = 0.04  # η, as a fraction of δ; only the leader's own trials pay for its being small
+ON_THE_PICK = ("level", "pick", "meets")  # the claims that name no rival, and so serve every share
 ON_ONE_RIVAL = {"rivals": 1, "hopeless": 2}  # the claims on a rival's own outcomes, and their parts of p
 SURE = 0.01  # the fraction left to tests that cannot err
 WARINESS = 2.0  # standard errors taken off each mean to choose the leader, as most have one lucky trial
@@ -66,10 +68,7 @@ NOT_ALLOWED = (
     "The condition no longer allows the leading setting, so it is not the one that the study began with. "
     "Restore it, or start a new study."
 )
-FEW_FEASIBLE = (
-    "Not every setting was tried: under {:g}% of them meet the limits with room to spare, but some may. "
-    "Give a smaller top, or one that does as start."
-)
+FEW_FEASIBLE = "Some untried setting may meet the limits. Give a smaller top, or one that does as start."
 UNRECORDED = "Further draws need the study's Python condition. Open the study in Python, with its Space."
 
 
@@ -133,16 +132,17 @@ class Top(Unordered):
     def _aim(self, share: float) -> None:
         """Find the draws that `share` needs, and divide its part of δ."""
         problem, tally, points = self.problem, self.tally, self.contrasts.points
-        part = self.ladder[share] * (1 - LEADERS * shares_risk(problem))
+        left, weight = 1 - LEADERS * shares_risk(problem), self.ladder[share]
         usual = ErrorBudget.divide(replace(problem, on_failure="stop"), self.fractions()).shares
-        plain = {claim: part * error for claim, error in usual.items()}
+        common = {claim: left * error for claim, error in usual.items() if claim in ON_THE_PICK}
+        plain = {claim: left * weight * error for claim, error in usual.items() if claim not in common}
         tests, error, slip = _with_draws(problem, plain)
         draws = tally.cached(Draws, problem)
         needed = min(draws_needed(share, draws.size, error, slip), draws.size or math.inf)
         self.drawn = draws.first(min(needed, 2 * (len(points) + len(tally.excluded)) + LOOK_AHEAD))
         self.needed = len(draws.first(needed)) if draws.ended else needed
         self.share, self.whole = share, self.needed < needed or needed == draws.size
-        self.budget = ErrorBudget(problem.delta, plain if self.whole else tests)
+        self.budget = ErrorBudget(problem.delta, common | (plain if self.whole else tests))
         places = {point: place for place, point in enumerate(points)}
         self.waiting = [point for point in self.drawn if point not in places and point not in tally.excluded]
         tried = (places.get(point, self.leader) for point in self.drawn)
@@ -208,6 +208,8 @@ class LimitedTop(Limited, Top):
 
     def assess(self) -> Assessment:
         found = Top.assess(self)
-        if self.infeasible and not self.whole:
-            return replace(found, warnings=[*found.warnings, FEW_FEASIBLE.format(100 * self.share)])
-        return found
+        if not self.infeasible:
+            return found
+        if self.whole:
+            return replace(found, top=0.0)
+        return replace(found, top=self.share, warnings=[*found.warnings, FEW_FEASIBLE])
