@@ -1,5 +1,6 @@
 """Mixtures of bet sizes. Any that is fixed before the outcomes is valid; these are the cheapest found."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ class Bets(NamedTuple):
     log_weights: Array
 
 
+@lru_cache
 def around(expected: float) -> Bets:
     """Bets near the one that the tolerance suggests, with a tail for much larger and smaller gaps."""
     logs = np.log(STEP) * np.array([-9, -7, -5, -3, -2, -1, 0, 1, 2, 3, 4, 5.3, 7, 9, 11.5, 14])
@@ -28,6 +30,7 @@ def around(expected: float) -> Bets:
     return Bets(expected * np.exp(logs), np.log(weights))
 
 
+@lru_cache
 def between(low: float, high: float) -> Bets:
     """Bets spread evenly on a log scale, where the right size is unknown, fading out on both sides."""
     logs = np.arange(np.log(low) - 3 * np.log(2), np.log(high) + 2.5 * np.log(2), np.log(2))
@@ -39,6 +42,7 @@ def between(low: float, high: float) -> Bets:
 ANY_SIZE = between(0.004, 2)
 
 
+@lru_cache
 def in_deviations(expected: float) -> Bets:
     """Bets in units of 1/σ. The finer the tolerance, the more weight goes to gaps that dwarf it."""
     near, share = around(min(expected, 10)), float(coarse_share(expected))
