@@ -17,6 +17,7 @@ __all__ = ["DIFFERING", "Moments", "Snapshot", "Tally"]
 T = TypeVar("T")
 
 IN_BULK = 1000  # blocks of a log, from which they are counted at once and not one by one, for speed
+SHIFTED = 3.0  # the z-score of slow drift that one clean run in 700 passes
 FIRST_SNAPSHOT = 100
 SNAPSHOT_GROWTH = 1.25
 
@@ -154,8 +155,12 @@ class Tally:
         return [(points, parts[0]) for points, parts in sorted(self._blocks.items())]
 
     def drift(self) -> float:
-        """A z-score that is near 0 or below for independent outcomes: the larger of two."""
-        return max(self._autocorrelation(), self._shifting())
+        """A z-score that is near 0 or below for independent outcomes.
+
+        Stretches come ever more rarely, so more trials would not clear a shift of level. It counts as
+        certain.
+        """
+        return math.inf if self._shifting() > SHIFTED else self._autocorrelation()
 
     def _autocorrelation(self) -> float:
         """Quick drift: the pooled lag-1 autocorrelation."""
@@ -163,7 +168,7 @@ class Tally:
             s for s in self._streams.values() if s.steps >= 2 and s.ties is None and s.moments()[2] > 0
         ]
         correlated = sum(s.steps - s.squared_steps * (s.size - 1) / (2 * s.moments()[2]) for s in streams)
-        return correlated / math.sqrt(max(sum(s.steps for s in streams), 1))
+        return correlated / math.sqrt(max(sum(s.size for s in streams), 1))
 
     def _shifting(self) -> float:
         """Slow drift: the stretches' χ², made normal by Wilson and Hilferty's cube root."""
