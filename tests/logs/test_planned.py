@@ -7,7 +7,6 @@ import pytest
 from scipy import optimize, stats
 
 from nearbest import Normal, SubGaussian, Summary, certify
-from nearbest._certificates import planned
 from nearbest._evidence import fixed_sample as margins
 
 
@@ -78,11 +77,11 @@ def test_a_bound_that_is_nan_never_certifies(within, spoilt, monkeypatch):
     data = {name: Summary(100, mean, 1.0) for name, mean in {"a": 10, "b": 15, "c": 20}.items()}
     assert certify(data, direction="maximize", within=within, planned=True).certified
 
-    class Failing(margins.Independent):
+    class Failing(margins._Independent):
         def bounds(self, control, rivals):
             return super().bounds(control, rivals) * (math.nan if "abc"[control] == spoilt else 1)
 
-    monkeypatch.setattr(planned, "Independent", Failing)
+    monkeypatch.setattr(margins, "_Independent", Failing)
     result = certify(data, direction="maximize", within=within, planned=True)
     assert (result.certified, result.gap, set(result.contenders)) == (False, math.inf, {spoilt, "c"})
 

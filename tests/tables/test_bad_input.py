@@ -52,6 +52,7 @@ CASES = [
     ('{"arm": "A", "y": 1}\n{"arm": "B", "y": \n', {}, "line 2, character .* not valid JSON"),
     ('// today\n{"A": [1], "B": [2]}', {}, "line 1, character 1: this is not valid JSON"),
     ("value,params_x,state\n1,a,COMPLETE\n2,b,Done\n", {}, "row 3, column 'state': 'Done' is not a state"),
+    (",".join(f"m{i}" for i in range(5001)) + "\n" + "1," * 5000 + "1", {}, "over 5,000 columns. Save it"),
     (b"PAR1 cut short", {}, "cannot be read"),
     (b"PK\x03\x04 cut short", {}, "not a workbook that can be read"),
     (b"\x1f\x8b\x08\x00\x00\x81", {}, "is not text, Parquet or a workbook"),

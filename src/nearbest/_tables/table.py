@@ -16,7 +16,7 @@ from nearbest._tables.values import as_text, durations, readings
 
 ROW = "\0row"  # no file names a column so
 HEAD = 200  # rows enough to find the header and the kind of each column
-MOST_COLUMNS = 10_000
+MOST_COLUMNS = 5_000  # with 500 rows, these take about 25 seconds
 
 Types = Mapping[str, pl.DataType | type[pl.DataType]]
 
