@@ -86,9 +86,9 @@ def row(name, changes, factor, runs, **keywords):
         "Runs": runs,
         "Trials": f"{trials.mean():,.0f}",
         "Nine in ten within": f"{np.quantile(trials, 0.9):,.0f}",
-        "Decided": decided.sum(),
-        "Wrong verdict": wrong.sum(),
-        "Missed interval": missed.sum(),
+        "Decided": int(decided.sum()),
+        "Wrong verdict": int(wrong.sum()),
+        "Missed interval": int(missed.sum()),
     }
 
 

@@ -1,7 +1,7 @@
 """A regression gate on real timings: `nearbest compare`, and a t-test on hyperfine's consecutive runs.
 
-Run `python -m benchmarks.gate [RUNS] [MOST_TRIALS]` while the machine has other work. It needs hyperfine and awk.
-The command counts in a loop, so a loop that is 10% longer plants a regression of nearly that size.
+Run `python -m benchmarks.gate [RUNS] [MOST_TRIALS]` while the machine has other work. It needs hyperfine and
+awk. One command counts and one waits. Making either 10% longer plants a regression of nearly that size.
 """
 
 import json
@@ -16,18 +16,21 @@ from scipy.stats import ttest_ind
 
 from benchmarks.cells import markdown
 
-STEPS = 150_000
 HYPERFINE_RUNS = 30
 
 
-def counting(steps, name):
-    return f"awk 'BEGIN {{ for ({name} = 0; {name} < {round(steps)}; {name}++); }}'"
+def counting(factor):
+    return f"awk 'BEGIN {{ for (i = 0; i < {round(150_000 * factor)}; i++); }}'"
+
+
+def waiting(factor):
+    return f"sleep {0.05 * factor:.3f}"
 
 
 def gate(old, new, most):
-    flags = ["--within", "5%", "--no-shell", "--max-trials", str(most), "--json"]
+    flags = ["--name", "old", "--name", "new", "--within", "5%", "-N", "--max-trials", str(most), "--json"]
     done = subprocess.run(
-        [sys.executable, "-m", "nearbest", "compare", old, new, *flags], capture_output=True
+        [sys.executable, "-m", "nearbest", "compare", old, new, *flags], stdout=subprocess.PIPE
     )
     found = json.loads(done.stdout)
     return found["changes"][0]["verdict"], found["trials"]
@@ -43,13 +46,12 @@ def t_test(old, new):
     return "same" if test.pvalue > 0.05 else "worse" if test.statistic > 0 else "better", 2 * HYPERFINE_RUNS
 
 
-def rows(case, factor, runs, most):
+def rows(command, factor, runs, most):
     """The two methods take turns, so that they meet the same load."""
-    commands = counting(STEPS, "i"), counting(STEPS * factor, "j")
-    found = [(gate(*commands, most), t_test(*commands)) for _ in range(runs)]
-    for method, done in zip(
-        ("nearbest compare", "t-test on hyperfine"), zip(*found, strict=True), strict=True
-    ):
+    commands = command(1), command(factor)
+    case = f"{command.__name__}, {'against itself' if factor == 1 else f'{factor - 1:.0%} longer'}"
+    found = zip(*[(gate(*commands, most), t_test(*commands)) for _ in range(runs)], strict=True)
+    for method, done in zip(("nearbest compare", "t-test on hyperfine"), found, strict=True):
         verdicts = Counter(verdict for verdict, _ in done)
         counts = {name.capitalize(): verdicts[name] for name in ("worse", "better", "same", "undecided")}
         yield {
@@ -61,11 +63,11 @@ def rows(case, factor, runs, most):
 
 
 def main(runs=50, most=5000):
-    print(
-        markdown(
-            [*rows("against itself", 1, runs, most), *rows("10% more work", 1.1, max(runs // 5, 1), most)]
+    for command in (waiting, counting):
+        print(
+            markdown([*rows(command, 1, runs, most), *rows(command, 1.1, max(runs // 5, 1), most)]),
+            end="\n\n",
         )
-    )
 
 
 if __name__ == "__main__":

@@ -59,6 +59,36 @@ def search(rates, season, seed, within=WITHIN, daily=DAILY, draw=conversions, **
     return Run(result.trials, result.certified, result.certified and rates[result.best] < max(rates) - within)
 
 
+def pooled(factor, seed, asked=True):
+    """No periods, and a summary a day for each setting: whether it is certified, wrong, and withheld."""
+    random = np.random.default_rng(seed)
+    study = Study(range(len(RATES)), direction="maximize", within=WITHIN, noise=Bernoulli())
+    for day in range(100):
+        rates = np.multiply(RATES, factor if day % 7 in (1, 2) else 1)
+        requests = study.ask(at_least=DAILY) if asked else []
+        total = max(sum(request.count for request in requests), DAILY)
+        for request in requests:
+            count = max(round(request.count * DAILY / total), 1)
+            study.tell(request, conversions(random, count, rates[request.setting]))
+        for setting, count in enumerate(
+            [] if asked else random.multinomial(DAILY, random.dirichlet([3] * 3))
+        ):
+            study.add(setting, conversions(random, int(count), rates[setting]))
+        if study.done:
+            break
+    result = study.result()
+    withheld = any("periods=True" in warning for warning in result.warnings)
+    return result.certified, result.certified and RATES[result.best] < max(RATES) - WITHIN, withheld
+
+
+def pooling(runs, factors=(1, 1.1, 1.2, 1.6)):
+    for factor in factors:
+        for asked in (True, False):
+            counts = np.sum([pooled(factor, seed, asked) for seed in range(runs)], axis=0).tolist()
+            case = {"Weekday factor": factor, "Days pooled": "as asked" if asked else "added, split at whim"}
+            yield {**case, "Runs": runs, **dict(zip(("Certified", "Wrong", "Withheld"), counts, strict=True))}
+
+
 def fixed_size(rate, lift, tests):
     """Each variant's visitors for two-sided z-tests at 5% in all, with 80% power."""
     return math.ceil(
@@ -99,6 +129,7 @@ def main(runs=200):
         ]
     revenue = [search((0.01, 0.01, 0.012), weekly, i, 0.00199, draw=baskets) for i in range(runs)]
     print(markdown([*rows, row("revenue, 1% buy, a lead just over the tolerance", revenue)]), end="\n\n")
+    print(markdown(list(pooling(runs))), end="\n\n")
     for lift in (RATES[2] - RATES[0], WITHIN):
         size = fixed_size(RATES[0], lift, len(RATES) - 1)
         once, daily = false_alarms(size, len(RATES))
