@@ -211,7 +211,8 @@ def test_the_sampler_certifies_the_best_feasible_setting(policy, most, best):
 )
 def test_violations_that_stop_the_sampler(objective, shape, remedy):
     result = tuned(objective, shape=shape)[1]
-    assert result.reason == "failed" and remedy in result.warnings[0]
+    assert result.reason == "failed"
+    assert remedy in result.warnings[0]
 
 
 @constrained
@@ -241,7 +242,8 @@ def test_any_choice_with_a_named_metric_in_a_list(best):
     study, result = tuned(objective, **CLEAR)
     study.set_metric_names(["score"])
     top = certify_top(study, objective, **CLEAR)
-    assert result.certified and top.certified
+    assert result.certified
+    assert top.certified
     assert repr(result.best) == repr(top.best["x"]) == repr(best)
 
 
@@ -260,14 +262,16 @@ def test_a_value_that_is_not_finite_is_a_failure(bad):
     study = tried(objective, [0, 1, 2])
     assert certify_top(study, objective, **CLEAR).best == {"x": 1}
     earlier = CertifyingSampler(**CLEAR).result(study)
-    assert earlier.reason != "failed" and "left out" in earlier.warnings[0]
+    assert earlier.reason != "failed"
+    assert "left out" in earlier.warnings[0]
     hopeful = tried(lambda trial: trial.suggest_int("x", 0, 2), [0, 1, 2])
     assert certify_top(hopeful, objective, on_failure="exclude", **CLEAR).best == {"x": 1}
 
 
 def test_no_policy_covers_an_outcome_beyond_the_bounds():
     result = tuned(lambda t: t.suggest_int("x", 0, 2), noise=Bounded(0, 1), on_failure="exclude")[1]
-    assert result.reason == "failed" and "declared bounds" in result.warnings[0]
+    assert result.reason == "failed"
+    assert "declared bounds" in result.warnings[0]
 
 
 def test_an_enqueued_trial_that_fails_is_not_history():

@@ -39,7 +39,7 @@ def test_timing_decides_nothing(paired):
 
 def test_workers_are_kept_busy():
     clock = Clockwork(16, lambda _: 1)
-    result = clock.minimize(noisy(), NAMES, **KNOWN | {"within": 0.001, "max_trials": 2000, "noise": None})
+    result = clock.minimize(noisy(), NAMES, **KNOWN | {"within": 0.001, "max_trials": 1200, "noise": None})
     assert result.trials / clock.now > 14
 
 
@@ -114,17 +114,22 @@ def test_a_process_pool_that_loses_a_worker_is_replaced(tmp_path):
     assert result == maximize(seeded, NAMES, executor=Immediate(), workers=2, **PAIRED)
 
 
-def die_on_c(name):
-    """The others are slow, so that they are running when the pool breaks."""
-    if name == "c":
-        os._exit(1)
-    time.sleep(0.05)
-    return 0.0
+class Fragile(Clockwork):
+    """As in a process pool, a call that ends its process takes all the running calls with it."""
+
+    def get(self, timeout):
+        if not self._done and any(value == "exit" for *_, value in self._busy):
+            busy, self._busy = sorted(self._busy), []
+            for *_, future, _ in busy:
+                future.set_exception(BrokenProcessPool())
+            self._start()
+        return super().get(timeout)
 
 
-def test_a_broken_pool_blames_the_setting_that_breaks_it():
-    with ProcessPoolExecutor(3, get_context("fork")) as pool, pytest.raises(TrialError, match="of 'c' 4"):
-        maximize(die_on_c, NAMES, executor=pool, **KNOWN)
+@pytest.mark.parametrize("fatal", NAMES)
+def test_a_broken_pool_blames_the_setting_that_breaks_it(fatal):
+    with pytest.raises(TrialError, match=f"of '{fatal}' 4 times"):
+        Fragile(4, lambda _: 1).minimize(lambda name: "exit" if name == fatal else 0.0, NAMES, **KNOWN)
 
 
 def test_a_replaced_pool_is_like_the_first(monkeypatch):

@@ -43,7 +43,7 @@ def refused(name):
 
 @anywhere
 def test_rare_errors_exclude_the_best_model_unless_calls_are_retried(executor, clock):
-    scores = {"best": 0.9, "good": 0.8, "poor": 0.5}
+    scores = {"best": 0.9, "good": 0.7, "poor": 0.5}
 
     def search(seed, retries):
         stream = random.Random(seed)

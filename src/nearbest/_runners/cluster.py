@@ -75,7 +75,7 @@ def _begun(keys: list[str], dask_worker: Any) -> list[str]:
 
 
 @contextmanager
-def connect(address: str, halt: Callable[[], None] | None) -> Iterator[Executor]:
+def connect(address: str, halt: Callable[[], None]) -> Iterator[Executor]:
     """An executor on the cluster at `address`. Leaving calls `halt` on every worker."""
     try:
         import distributed
@@ -101,5 +101,4 @@ def connect(address: str, halt: Callable[[], None] | None) -> Iterator[Executor]
             yield client.get_executor()
         finally:
             with suppress(Exception):  # the workers of a lost scheduler cannot be reached
-                if halt:
-                    client.run(halt, on_error="ignore")
+                client.run(halt, on_error="ignore")

@@ -38,9 +38,7 @@ def workers_for(executor: Executor | None, count: int | None) -> Workers | None:
 
 
 @contextmanager
-def pool(
-    jobs: int, scheduler: str | None, halt: Callable[[], None] | None = None
-) -> Iterator[Executor | None]:
+def pool(jobs: int, scheduler: str | None, halt: Callable[[], None]) -> Iterator[Executor | None]:
     """The executor that --jobs and --scheduler ask for, if any.
 
     Leaving calls `halt` wherever trials may still be running, to end them.
@@ -59,8 +57,7 @@ def pool(
         try:
             yield threads
         finally:
-            if halt:
-                halt()
+            halt()
             threads.shutdown(cancel_futures=True)
     else:
         yield None
