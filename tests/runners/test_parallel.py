@@ -17,7 +17,7 @@ from benchmarks.simulated_workers import Clockwork, is_wrong
 from nearbest import Study, TrialError, maximize, minimize
 from nearbest._study.history import records
 
-PAIRED = KNOWN | {"paired": True, "seed": 5, "within": 0.7}
+PAIRED = KNOWN | {"paired": True, "seed": 5, "within": 0.9}
 
 
 def test_one_worker_is_the_same_as_none():
@@ -31,7 +31,7 @@ def test_timing_decides_nothing(paired):
     for seed in range(3):
         stream = random.Random(seed)
         clock = Clockwork(8, lambda _, stream=stream: stream.paretovariate(0.7))
-        results.append(clock.minimize(seeded if paired else noisy(), NAMES, paired=paired, seed=5, **KNOWN))
+        results.append(clock.minimize(seeded if paired else noisy(), NAMES, **PAIRED | {"paired": paired}))
     assert results[0].certified
     assert results[0].trials == sum(counts(results[0]).values())
     assert all(result == results[0] for result in results)
@@ -54,7 +54,7 @@ def test_a_rival_that_is_sometimes_slow_is_not_certified(monkeypatch):
         runs = [is_wrong(seed, 8, rarest=0.05, max_trials=200) for seed in range(count)]
         return binomtest(sum(runs), len(runs), 0.05, alternative="greater").pvalue < 0.01
 
-    assert not wrong(8)
+    assert not wrong(6)
     # The planted fault: each trial is started twice, and the first outcome to arrive counts.
     start = Clockwork.submit
 

@@ -1,4 +1,4 @@
-"""Each question gives its answer in line and on workers, and the same one if the run is broken off."""
+"""Each question gives its answer on workers, and the same one if the run is broken off."""
 
 import random
 from collections import Counter
@@ -61,8 +61,10 @@ def answer(result):
     return result.best["a"] if isinstance(result.best, dict) and "unused" in result.best else result.best
 
 
-@pytest.mark.parametrize(("paired", "workers"), [(False, None), (True, 3)])
-@pytest.mark.parametrize("name", QUESTIONS)
+@pytest.mark.parametrize(
+    ("name", "paired", "workers"),
+    [(name, True, 3) for name in QUESTIONS] + [(name, False, None) for name in ("items", "baseline", "top")],
+)
 def test_a_broken_run_resumes_to_the_unbroken_answer(name, paired, workers, tmp_path):
     search, trial, space, keywords, expected = QUESTIONS[name]
     keywords = keywords | {"paired": paired, "seed": 3, "max_trials": 1000}

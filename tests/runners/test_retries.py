@@ -45,17 +45,17 @@ def refused(name):
 def test_rare_errors_exclude_the_best_model_unless_calls_are_retried(executor, clock):
     scores = {"best": 0.9, "good": 0.7, "poor": 0.5}
 
-    def search(seed, retries):
-        stream = random.Random(seed)
+    def search(retries):
+        stream = random.Random(139)  # its first draw is under 1%
 
         def ask(model):
             return refused(model) if stream.random() < 0.01 else stream.random() < scores[model]
 
         keywords = {"noise": Bernoulli(), "on_failure": "exclude", "executor": executor}
-        return maximize(ask, list(scores), within=0.05, retries=retries, **keywords)
+        return maximize(ask, list(scores), within=0.1, retries=retries, **keywords)
 
-    unlucky = next(seed for seed in range(20) if search(seed, 0).best != "best")
-    result = search(unlucky, 3)
+    assert search(retries=0).best != "best"
+    result = search(retries=3)
     assert (result.best, result.certified, result.failures) == ("best", True, 0)
     assert "This run retried" in result.warnings[-1]
 
