@@ -46,8 +46,11 @@ def test_time_and_memory_cannot_be_below_zero(flags, floor):
 
 
 def test_a_cap_cuts_a_hopeless_setting_short_after_resume_too():
-    slow = "test -e slow && sleep 600; sleep 0.2"
-    nearbest(f"run true '{slow}' --warmup 0 --noise sigma=9s --cap 4 --max-trials 2 --storage s.db", status=3)
+    slow = "test -e slow && sleep 600; sleep 0.5"
+    nearbest(
+        f"run true '{slow}' --warmup 0 --noise sigma=9s --cap 4 --timeout 30 --max-trials 2 --storage s.db",
+        status=3,
+    )
     Path("slow").touch()
     nearbest("resume s.db --max-trials 8")
     capped = {(row["setting"], row["capped"]) for row in rows("export s.db")[2:]}

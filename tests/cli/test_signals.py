@@ -16,6 +16,8 @@ from processes import ends_soon, has_ended, soon
     ("name", "jobs"), [("INT", 1), ("TERM", 1), ("QUIT", 1), ("HUP", 1), ("INT", 2), ("QUIT", 2)]
 )
 def test_a_request_to_end_kills_the_children_and_gives_a_result(name, jobs):
+    if name == "HUP" and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+        pytest.skip("under nohup")
     command = f"sleep 600 & echo $! >> pids; mkdir first && kill -{name} {os.getpid()}; wait # {{x}}"
     ran = nearbest(f"run '{command}' --list x=1,2 --json --jobs {jobs}", status=130)
     assert answer(ran)["reason"] == "interrupted"
