@@ -193,8 +193,15 @@ class Top(Unordered):
         """The best of some draws is no runner-up."""
         return super()._lead() if self.whole else None
 
+    def _contenders(self) -> tuple[list[Point], str | None]:
+        """Short of the whole space nothing is ruled out, so these are the draws that hold up the claim."""
+        if self.whole:
+            return super()._contenders()
+        holding_up = sorted([self.leader, *self.others[~self.test.cleared].tolist()])
+        return [self.contrasts.points[i] for i in holding_up], None
+
     def _untried_points(self) -> list[Point]:
-        return []
+        return list(self.waiting) if self.whole else []
 
 
 class LimitedTop(Limited, Top):
