@@ -73,7 +73,7 @@ def classifier() -> Job:
 
     def score(setting: Setting) -> float:
         random = np.random.default_rng(2**32)
-        return float(np.mean([trial(setting, random) for _ in range(200)]))
+        return float(np.mean([trial(setting, random) for _ in range(150)]))
 
     knobs = {
         "criterion": ["gini", "entropy"],

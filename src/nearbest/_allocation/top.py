@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -53,14 +54,14 @@ class TopAllocator(PairwiseAllocator[Top]):
         return merged([*orders, *self._race(pending), *self._proof(pending)])
 
     def remaining(self, found: Assessment) -> float | None:
-        return self._cost()
+        return self._cost
 
     def forecast(self, found: Assessment) -> Assessment:
         certificate, costs = self.certificate, list[tuple[float, int]]()
         for share in certificate.ladder:
             if share <= certificate.share and share < certificate.reached and len(costs) < FORECASTS:
                 claim = certificate.at(share)
-                if math.isfinite(cost := type(self)(claim)._cost()):
+                if math.isfinite(cost := (self if claim is certificate else type(self)(claim))._cost):
                     costs.append((0.0 if claim.whole else share, round(cost)))
                 if claim.whole:
                     break
@@ -129,6 +130,7 @@ class TopAllocator(PairwiseAllocator[Top]):
         orders = spend(claims._replace(rivals=claims.rivals[first], test=claims.test.take(first)), pending)
         return [Order(points, int(min(trials, self._step))) for points, trials in orders if first.size]
 
+    @cached_property
     def _cost(self) -> float:
         """The further trials that the claim needs, if the untried draws are like those tried."""
         certificate, leader = self.certificate, self.certificate.leader

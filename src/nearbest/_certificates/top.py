@@ -62,7 +62,7 @@ ON_ONE_RIVAL = {"rivals": 1, "hopeless": 2}  # the claims on a rival's own outco
 SURE = 0.01  # the fraction left to tests that cannot err
 WARINESS = 2.0  # standard errors taken off each mean to choose the leader, as most have one lucky trial
 STEADY = 0.1  # of the tolerance: a smaller gain is not worth a change of leader
-LOOK_AHEAD = 2_000  # draws made beyond twice those tried; more than any round can use
+LOOK_AHEAD = 200  # draws made beyond twice the settings tried, for the next rounds
 
 NOT_ALLOWED = (
     "The condition no longer allows the leading setting, so it is not the one that the study began with. "
@@ -98,10 +98,10 @@ def _with_draws(problem: Problem, plain: dict[str, float]) -> tuple[dict[str, fl
 class Top(Unordered):
     """The claim for one share of the ladder: at first, the largest that is no larger than `problem.top`."""
 
-    def __init__(self, contrasts: Contrasts, leader: int) -> None:
+    def __init__(self, contrasts: Contrasts, leader: int, share: float | None = None) -> None:
         super().__init__(contrasts, leader)
-        self.ladder = ladder(self.problem.first_top or 1)
-        self._aim(next(share for share in self.ladder if share <= (self.problem.top or 0) * (1 + 1e-9)))
+        self.ladder, most = ladder(self.problem.first_top or 1), (self.problem.top or 0) * (1 + 1e-9)
+        self._aim(next(rung for rung in self.ladder if rung <= most) if share is None else share)
 
     @classmethod
     def of(cls, problem: Problem, tally: Tally) -> Self | None:
@@ -120,9 +120,7 @@ class Top(Unordered):
 
     def at(self, share: float) -> Self:
         """The same leader's claim for another share of the ladder."""
-        other = type(self)(self.contrasts, self.leader)
-        other._aim(share)
-        return other
+        return self if share == self.share else type(self)(self.contrasts, self.leader, share)
 
     @property
     def each(self) -> float:
@@ -181,10 +179,10 @@ class Top(Unordered):
         """The smallest share whose claim holds, or 1."""
         in_reach = []
         for share in self.ladder:
-            claim = self if share == self.share else self.at(share)
+            claim = self.at(share)
             if not claim.untried:
                 in_reach.append(claim)
-            elif share < self.share:
+            elif share < self.share or self.untried:
                 break
         holding = next((claim for claim in reversed(in_reach) if claim.picked), None)
         return 1.0 if holding is None else 0.0 if holding.whole else holding.share
