@@ -27,9 +27,8 @@ def _block(name):
 
 
 def fill(name, text):
-    page, count = _block(name).subn(lambda _: f"\n{text}\n\n", PAGE.read_text(encoding="utf-8"), count=1)
-    if not count:
-        raise SystemExit(f"{PAGE} must hold the marks <!-- {name} --> and <!-- end -->.")
+    """A section that the page has no marks for is only printed."""
+    page = _block(name).sub(lambda _: f"\n{text}\n\n", PAGE.read_text(encoding="utf-8"), count=1)
     PAGE.write_text(page, encoding="utf-8")
 
 

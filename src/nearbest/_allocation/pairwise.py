@@ -16,10 +16,11 @@ from nearbest._problem.spaces import Array, Point
 from nearbest._result.assessment import Assessment
 
 # All by simulation, on the standard lists and on random ones.
-GROWTH = 0.04  # the least size of a round, as a share of the trials so far
+GROWTH, FASTEST = 0.025, 0.16  # the least and the most size of a round, as shares of the trials so far
+DARING = 0.04  # and between those, as a share of the trials thought to remain
 STEP = 0.9  # the most by which one rival's trials grow in a round
-LEADER_STEP = 0.3
-CLEARED = 0.3  # the weight of a cleared rival in the leader's share
+LEADER_STEP = 0.3  # and the leader's
+CLEARED = 0.1  # the weight of a cleared rival in the leader's share
 ALONE = 0.5  # the share of the usual cost below which a known best mean is worth chasing
 KNOWN = 3  # with the best mean known, the leader's trials for each of its rivals'
 MARGIN = 0.1  # log evidence aimed for beyond the threshold
@@ -162,7 +163,7 @@ def _blocks(claims: Claims) -> int:
     if not test.size.size:
         return math.ceil(GROWTH * so_far)
     short = float(np.minimum(test.fewest - test.size, np.maximum(test.size, 1)).max())
-    share = float(np.clip(needs(claims).min() / 3 / so_far, GROWTH, 4 * GROWTH))
+    share = float(np.clip(needs(claims).min() / 3 / so_far, GROWTH, 2 * FASTEST))
     return math.ceil(max(short, share * so_far))
 
 
@@ -194,7 +195,7 @@ def _level_up(claims: Claims, coming: Array) -> Array:
 def _growth(claims: Claims) -> float:
     """Large rounds while the end is far off, and small ones near it."""
     ahead = needs(claims).sum() / claims.contrasts.tally.trials
-    return float(np.clip(GROWTH * ahead, GROWTH, 4 * GROWTH))
+    return float(np.clip(DARING * ahead, GROWTH, FASTEST))
 
 
 def _for_leader(claims: Claims, extra: Array) -> float:

@@ -9,7 +9,7 @@ from nearbest._problem.spaces import Array
 
 STEP = 1.7
 WIDTH = 0.5  # of the peak around the expected bet, in natural logarithms
-TAIL = 0.25  # the weight kept for bets far from it
+TAIL = 0.15  # the weight kept for bets far from it
 FINE = 0.04  # in standard deviations: a tolerance below this says little about how far apart the means are
 
 

@@ -29,7 +29,7 @@ from nearbest._problem.spaces import Array, Point
 
 # Both by simulation on the standard lists.
 IDLE_RIVAL = 0.02  # z: the weight on not betting at all, which keeps a quiet stream from vetoing a noisy one
-IDLE_LEADER = 0.45  # a, among many rivals: it also spares each most of the price of their number
+IDLE_LEADER = 0.35  # a, among many rivals: it also spares each most of the price of their number
 
 
 class Independent(Contrasts):
