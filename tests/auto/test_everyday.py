@@ -151,3 +151,30 @@ def test_a_relative_tolerance_is_a_share_of_the_best_survivor():
     result = nearbest.maximize(trial, [100, 10, 8], within="10%", noise=SubGaussian(5), **keywords)
     assert (result.best, result.guarantee) == (10, "approximate")
     assert result.trials > 200
+
+
+@pytest.mark.parametrize("paired", [False, True])
+def test_a_cold_first_call_does_not_count_the_best_out(paired):
+    random, cold = np.random.default_rng(0), iter([1000])
+
+    def trial(x, seed=None):
+        return x * random.lognormal(0, 0.03) * (next(cold, 1) if x == 1 else 1)
+
+    result = nearbest.minimize(trial, [1, 1.2], within="5%", paired=paired, max_trials=80, seed=0)
+    assert not result.certified
+    assert "warm" in " ".join(result.warnings)
+
+
+def test_equal_discrete_medians_end_with_no_tolerance():
+    random = np.random.default_rng(0)
+    result = nearbest.minimize(
+        lambda x: 5 + (random.random() < 0.1), [0, 1], within=0, quantile=0.5, max_trials=200
+    )
+    assert (result.certified, result.gap) == (True, 0)
+
+
+@pytest.mark.parametrize("paired", [False, True])
+def test_outcomes_whose_fourth_powers_overflow_are_certified(paired):
+    random = np.random.default_rng(0)
+    keywords = {"within": 0, "paired": paired, "max_trials": 1000, "seed": 0}
+    assert nearbest.maximize(lambda x, seed=None: random.normal(x, 1) * 1e90, [0, 3], **keywords).certified

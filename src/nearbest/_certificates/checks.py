@@ -12,6 +12,7 @@ from nearbest._result.assessment import Assessment
 # Limits on `Tally.drift`. Between them the certificate is withheld and trials go on, as chance may clear it.
 DRIFT_SUSPECTED = 3.0
 DRIFT_CERTAIN = 5.0
+COLD = 10  # times the next outcomes, from which a first one looks like a cold start
 SPREAD_PATIENCE = 1000  # equal outcomes for each setting, after which no other value is waited for
 LEAST_GAP = 1e-60  # a gap below this comes from the floor under an estimated variance, and not from the data
 NO_SPREAD = (
@@ -77,6 +78,12 @@ def blind_spots(problem: Problem, tally: Tally, found: Assessment) -> list[str]:
         warnings.append(
             f"Events rarer than about 1 in {believed.min() / 3:,.0f} trials may have been missed. "
             f"If such events matter, {'lower' if problem.rarest else 'set'} rarest or declare the noise."
+        )
+    starts = (tally.first_outcomes(point)[:3] for point in found.contenders[:100])
+    if any(len(first) == 3 and first[0] < COLD * min(first[1:]) < 0 for first in starts):
+        warnings.append(
+            "A setting's first outcome was far larger than its next ones, and stays in its mean. "
+            "If that was a cold start, warm it up first (nearbest.timed, or --warmup)."
         )
     if has_no_spread(problem, tally):
         return warnings

@@ -12,8 +12,9 @@ noise, so a rival needs no least count. The only estimate is the floor, and the 
 apply to the pick alone.
 
 Drift would break the bet, since a slow spell counts against a rival in full. So each factor is divided by how
-far the pick's outcome at that time fell below its floor. That only lowers the wealth, and so does cutting a
-run short.
+far the pick's outcome at that time fell below its floor. A first outcome may pay for imports or a cold cache,
+so the better of the first two counts in its place. All that only lowers the wealth, and so does cutting a run
+short.
 """
 
 import math
@@ -22,6 +23,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nearbest._data.moments import Moments
 from nearbest._evidence.bets import Bets
 from nearbest._evidence.betting import Betting
 from nearbest._evidence.caution import TINY, excess, shared_outlier
@@ -81,13 +83,16 @@ class HopelessRivals:
         """The log evidence that each rival's mean is below `floor + shortfall`."""
         if floor == -math.inf:
             return np.full(len(rivals), -math.inf)
-        streams, target = self.contrasts.streams.take(rivals), floor + shortfall
+        streams, target = self._warm.take(rivals), floor + shortfall
         wealth = self._bet.against(streams, (target - streams.mean)[:, None], -1)[:, 0]
         return np.where(target > self.best, math.inf, wealth - self._discount(floor)[rivals])
 
     def pace(self, rivals: Array, shortfall: Array, floor: float) -> Array:
         """The log evidence that each further trial should bring. A forecast."""
-        streams = self.contrasts.streams.take(rivals)
+        streams = self._warm.take(rivals)
+        lone = streams.size == 1  # its outcome will count once a second bears it out
+        streams = streams._replace(mean=np.where(lone, self.contrasts.streams.mean[rivals], streams.mean))
+        streams = streams._replace(most=np.where(lone, streams.mean, streams.most))
         long = streams._replace(
             size=np.full(len(rivals), _LONG), scatter=streams.scatter / streams.size * _LONG
         )
@@ -112,6 +117,22 @@ class HopelessRivals:
         mean = float(self._own.mean[0])
         slack = f"{math.ceil(100 * (floor / mean - 1))}%" if self.best == 0 > mean else f"{mean - floor:.2g}"
         return f"if the leader's true mean is at most {slack} worse than it looks"
+
+    @cached_property
+    def _warm(self) -> Moments:
+        """The streams, with each first outcome no worse than the second. A lone one ties with the leader."""
+        streams, tally = self.contrasts.streams, self.contrasts.tally
+        if self.contrasts.noise.exact or not tally.live:
+            return streams
+        firsts = [
+            (tally.first_outcomes(point) or [mean])[:2]
+            for point, mean in zip(self.contrasts.points, streams.mean.tolist(), strict=True)
+        ]
+        first, second = np.array([(pair[0], pair[-1]) for pair in firsts]).T
+        gain = np.maximum(np.where(streams.size > 1, second, self._own.mean) - first, 0)
+        mean = streams.mean + gain / streams.size
+        scatter = np.maximum(streams.scatter + gain * (2 * first + gain - mean - streams.mean), 0)
+        return streams._replace(mean=mean, scatter=scatter, most=np.maximum(streams.most, mean))
 
     def _discount(self, floor: float) -> Array:
         """For each setting, the logarithm of all that its factors are divided by."""

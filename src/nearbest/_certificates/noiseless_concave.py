@@ -24,7 +24,8 @@ from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array
 from nearbest._result.assessment import Assessment, Estimate
 
-_ROUNDING = 1e-12  # of the outcomes' size: a bend this small is not held against the shape
+# A bend this small is not held against the shape: as a share of the outcomes' size, or of the tolerance.
+_ROUNDING, _NEGLIGIBLE = 1e-12, 1e-3
 
 
 class NoiselessConcave(Certificate):
@@ -77,9 +78,10 @@ class NoiselessConcave(Certificate):
     @cached_property
     def refutation(self) -> str | None:
         shape = concavity(self.place, self.problem.lipschitz)
-        if (shape.rows @ self.mean + shape.offsets < -_ROUNDING * np.abs(self.mean).max()).any():
+        slack = max(_ROUNDING * np.abs(self.mean).max(), _NEGLIGIBLE * self.allowance.allowed)
+        if (shape.rows @ self.mean + shape.offsets < -slack).any():
             return no_curve_fits(self.problem)
-        if self.problem.peak is not None and self.best > self.problem.peak:
+        if self.problem.peak is not None and self.best > self.problem.peak + slack:
             return BEST_MEAN_BEATEN
         return varying(self.problem, self.tally, self.points.tolist())
 

@@ -54,7 +54,10 @@ class Moments(NamedTuple):
             offset, scatter, cubes, fourths = _central(size, *powers[1:])
             scatter = np.where(most > least, np.maximum(scatter, 0), 0)
             skewness = np.where(scatter > 0, cubes / scatter * np.sqrt(size / scatter), 0)
-            kurtosis = np.where(scatter > 0, np.fmin(fourths / scatter / scatter, 1) * size, 0)
+            kurtosis = np.where(
+                (fourths > 0) & (fourths < np.inf), fourths / scatter / scatter * size, SUMMARY_KURTOSIS
+            )
+            kurtosis = np.where(scatter > 0, np.fmin(kurtosis, size), 0)
         return cls(powers[0], origin + offset, scatter, skewness, kurtosis, least, most, tied)
 
 
@@ -146,6 +149,8 @@ class Stream:
                 kurtosis = min(
                     self.size, max(self.size * fourths / scatter / scatter, self._summary_kurtosis())
                 )
+                if not 0 < fourths < math.inf:  # out of the range of floats, so the tails are hidden
+                    skewness, kurtosis = math.nan, min(self.size, SUMMARY_KURTOSIS)
             scatter = scatter if self._scatter_known else math.nan
             tied = max((self.ties or {0: 0}).values()) >= max(self.size / 2, 2)
             shape = skewness, kurtosis, self.least, self.most, tied

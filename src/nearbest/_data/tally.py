@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 IN_BULK = 1000  # blocks of a log, from which they are counted at once and not one by one, for speed
 SHIFTED = 3.0  # the z-score of slow drift that one clean run in 700 passes
+# Two outliers side by side add up to √(kurtosis / 2) to a z-score, so heavier tails than this count for less.
+PLAIN_KURTOSIS = 6.0
 FIRST_SNAPSHOT = 100
 SNAPSHOT_GROWTH = 1.25
 
@@ -138,7 +140,7 @@ class Tally:
 
     def first_outcomes(self, point: Point) -> list[float]:
         """A few, if their order is known."""
-        return self._streams[point].first if self.live else []
+        return self._streams[point].first if self.live and point in self._streams else []
 
     def in_order_tried(self) -> list[Point]:
         return list(self._streams)
@@ -167,7 +169,11 @@ class Tally:
         streams = [
             s for s in self._streams.values() if s.steps >= 2 and s.ties is None and s.moments()[2] > 0
         ]
-        correlated = sum(s.steps - s.squared_steps * (s.size - 1) / (2 * s.moments()[2]) for s in streams)
+        correlated = sum(
+            (s.steps - s.squared_steps * (s.size - 1) / (2 * s.moments()[2]))
+            / math.sqrt(max(s.moments()[4] / PLAIN_KURTOSIS, 1))
+            for s in streams
+        )
         return correlated / math.sqrt(max(sum(s.size for s in streams), 1))
 
     def _shifting(self) -> float:

@@ -101,7 +101,9 @@ class Quantiles(Contrasts):
         above = np.append(len(own) - np.searchsorted(own, cuts), 0)
         below = np.zeros((len(rivals), len(above)))
         for row, (rival, gap) in enumerate(zip(rivals.tolist(), shift.tolist(), strict=True)):
-            below[row, 1:] = np.searchsorted(self._values[rival], cuts + gap)
+            # A rival more than `gap` above the cut is above any outcome equal to the cut, so ties can end.
+            edges = np.maximum(cuts + gap, np.nextafter(cuts, np.inf)) if gap >= 0 else cuts + gap
+            below[row, 1:] = np.searchsorted(self._values[rival], edges)
         rises, falls = _coins(above, len(own), 1 - q) + math.log(self.weight), _coins(below, size[:, None], q)
         all_in = np.where(below == size[:, None], -size[:, None] * math.log(q), -np.inf)
         terms = np.stack(np.broadcast_arrays(all_in, falls, rises, rises + falls), axis=-1)
