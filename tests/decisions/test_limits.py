@@ -46,6 +46,8 @@ def rarely(chance, rare, usual):
         (Limit("size", at_most=0.005), rarely(0.00501, 1.0, 0.0), 0),
         (Limit("size", at_most=10), rarely(0.04, 19.24, 9.616), 0),
         (Limit("size", at_most=10), rarely(0.2, 0.0, 12.25), 1),
+        (Limit("size", at_most=0.5), rarely(0.05, 20.0, 0.0), 0),
+        (Limit("size", at_least=1), rarely(0.03, -400.0, 10.0), 0),
     ],
 )
 def test_a_setting_at_the_edge_is_seldom_put_on_the_wrong_side(limit, draw, claim, monkeypatch):
@@ -143,3 +145,27 @@ def test_metrics_are_reported_with_no_limit_and_a_moving_one_is_warned_of():
 
     assert run().metrics["size"] == pytest.approx(0.495)
     assert any("'size' moves over time" in warning for warning in run(**size_limit(5)).warnings)
+
+
+@pytest.mark.parametrize(("limit", "pick"), [({"at_most": 5}, 0), ({"at_least": 5}, 1)])
+def test_a_metric_that_is_always_zero_is_settled(limit, pick):
+    keywords = {"within": "5%", "limits": [Limit("size", **limit)], "max_trials": 1000}
+    result = Job((1, 2), 0.03, keywords, (0, 9)).run(0)
+    assert (result.certified, result.best) == (True, pick)
+
+
+def test_rarest_allows_for_any_setting_hiding_an_event():
+    def fewest(settings):
+        problem = make_problem(range(settings), direction="minimize", within=1, rarest=0.05)
+        tally = Tally.for_problem(problem)
+        tally.metric("size").add(0, [1.0])
+        return Metric(problem, tally, "size", [0]).least[0]
+
+    assert 40 * 0.95 ** fewest(40) <= 0.05
+
+
+def test_a_narrow_band_leaves_room_for_a_setting_in_its_middle():
+    limits = [Limit("size", at_least=99, at_most=101)]
+    assert limits[0].room(99) == limits[0].room(101) == 0.5
+    result = Job((1, 2), 0.03, {"within": "5%", "limits": limits}, (100, 100), 0.5).run(0)
+    assert (result.certified, result.best) == (True, 0)

@@ -1,12 +1,11 @@
 """Which settings are shown to meet the limits, and which to miss them. The argument is in `limits.py`."""
 
-import math
-
 import numpy as np
 
 from nearbest._certificates.checks import DRIFT_SUSPECTED
 from nearbest._data.blocks import ROUNDING
 from nearbest._data.tally import Tally
+from nearbest._evidence.caution import LEAST
 from nearbest._evidence.metrics import Metric, noise_of
 from nearbest._problem.assumptions import Deterministic, range_of
 from nearbest._problem.limits import Limit
@@ -65,9 +64,8 @@ class Feasibility:
             looks = side * metric.mean <= side * (edge + inner) / 2
             meets, misses = side * metric.mean <= side * edge, ~looks
             if errors:
-                inside, outside = (metric.below, metric.above)[::side]
-                meets = inside(edge + side * math.ulp(edge), errors[0])
-                misses &= outside(inner, errors[1])
+                meets = metric.meets(edge, side, errors[0])
+                misses &= metric.misses(inner, side, errors[1])
                 self._forecast(metric, known, np.where(looks, bound, inner), looks, meets, errors[0])
             self.meets[known] &= meets
             self.likely[known] &= looks | meets
@@ -102,7 +100,7 @@ class Feasibility:
                     "during each setting's trials."
                 )
             steady = (streams.most == streams.least) & (streams.mean != 0)
-            if own.noise is None and steady.all() and streams.size.max() >= metric.least:
+            if own.noise is None and steady.all() and streams.size.max() >= LEAST:
                 found.append(
                     f"{name!r} never varied within a setting. If it cannot, declare its limit's noise "
                     "deterministic, and one trial settles it."

@@ -73,7 +73,7 @@ class Priced(Limited):
 
     @cached_property
     def prices(self) -> Array:
-        return np.array(self.problem.prices)[np.array(self.contrasts.points)]
+        return np.take(np.array(self.problem.prices), np.array(self.contrasts.points))
 
     @cached_property
     def best(self) -> int:

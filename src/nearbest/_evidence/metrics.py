@@ -1,13 +1,14 @@
 """Evidence on the mean of a named metric, in the user's orientation and with that metric's own noise.
 
-Estimated noise keeps its guards, with three changes that suit the metrics that people limit:
+Estimated noise keeps its least counts, as for any of the settings that may hide an event and be picked. Three
+things are added for the metrics that people limit:
 
-- Outcomes that are all 0 or 1, under a limit between the two, are judged as a rate, after the usual least
-  count. No run of zeros then passes for a tiny rate.
-- A metric that has never been negative is taken never to be. The bet of `betting.py` then shows that a mean
-  is high with no least count: a handful of trials at twice the limit.
-- A setting whose outcomes are all the same number, other than 0, may hide an event that doubles it or wipes
-  it out. Its bounds allow for as many of those as could have gone unseen.
+- Outcomes that are all 0 or 1, under a limit between the two, are judged as a rate. No run of zeros then
+  passes for a tiny rate.
+- A metric that has never been negative is taken never to be, but only to rule a setting out. The bet of
+  `betting.py` does that with no least count: a handful of trials at twice the limit.
+- A setting whose outcomes are all the same number may hide events of that size, or of the limit's size if the
+  number is 0. Its bounds allow for as many of those as could have gone unseen.
 """
 
 import math
@@ -40,10 +41,16 @@ def noise_of(problem: Problem, name: str) -> Noise | None:
     return None if problem.items and noise == Deterministic() else noise
 
 
-def _is_rate(problem: Problem, name: str, streams: Moments) -> bool:
-    bounds = [x for limit in problem.limits if limit.metric == name for x in (limit.at_least, limit.at_most)]
+def _limits_on(problem: Problem, name: str) -> list[float]:
+    """The bounds other than 0."""
+    return [
+        x for limit in problem.limits if limit.metric == name for x in (limit.at_least, limit.at_most) if x
+    ]
+
+
+def _is_rate(bounds: list[float], streams: Moments) -> bool:
     coins = np.allclose(streams.scatter, streams.size * streams.mean * (1 - streams.mean), atol=0)
-    return coins and bool((streams.most <= 1).all()) and any(x and 0 < x < 1 for x in bounds)
+    return coins and bool((streams.most <= 1).all()) and any(0 < x < 1 for x in bounds)
 
 
 class Metric:
@@ -56,12 +63,16 @@ class Metric:
         self.streams = streams = outcomes.moments(points)
         self.estimated = noise is None
         self.has_floor = self.estimated and bool((streams.least >= 0).all())
-        if self.has_floor and _is_rate(problem, name, streams):
+        bounds = _limits_on(problem, name)
+        self._unseen = min(map(abs, bounds), default=room or math.inf)
+        if self.has_floor and _is_rate(bounds, streams):
             noise = Bernoulli()
         own = replace(problem, direction="maximize", tolerance=tolerance, tuning=tolerance, noise=noise)
         own = replace(own, quantile=None, best_mean=None, best_outcome=None)
         self.contrasts = design(own)(own, outcomes, points, 1.0, 1)
-        self.least = min(Caution.of(problem, 1).least, problem.items or math.inf) if self.estimated else 1
+        crowd = len(points) if problem.top else problem.space.size or 1
+        fewest = Caution.of(problem, crowd).fewest(streams.tied) if self.estimated else np.ones(len(points))
+        self.least = np.minimum(fewest, problem.items or math.inf)
         self.mean, self.bounds = self.contrasts.mean, cache(self._bounds)
 
     def _bounds(self, error: float) -> tuple[Array, Array]:
@@ -69,17 +80,22 @@ class Metric:
         (low, high), streams = self.contrasts.bounds(error), self.streams
         if not self.estimated:
             return low, high
-        steady = (streams.most == streams.least) & (streams.mean != 0)
-        steady &= self.contrasts.problem.noise is None
-        radius = np.where(steady, np.abs(streams.mean) * -math.log(error) / streams.size, np.inf)
+        steady = (streams.most == streams.least) & (self.contrasts.problem.noise is None)
+        unseen = np.where(streams.mean == 0, self._unseen, np.abs(streams.mean))
+        radius = np.where(steady, unseen * -math.log(error) / streams.size, np.inf)
         low, high = np.maximum(low, streams.mean - radius), np.minimum(high, streams.mean + radius)
         believed = streams.size >= self.least
         return np.where(believed, low, -np.inf), np.where(believed, high, np.inf)
 
-    def above(self, level: float, error: float) -> Array:
-        """Whose mean is shown to be above `level`. Half the error goes to the bet, where there is one."""
-        if not self.has_floor:
-            return np.asarray(self.bounds(error)[0] > level)
+    def meets(self, level: float, side: int, error: float) -> Array:
+        """Whose mean is shown to be at most `level` (`side` 1), or at least that (−1)."""
+        low, high = self.bounds(error)
+        return np.asarray(high <= level if side > 0 else low >= level)
+
+    def misses(self, level: float, side: int, error: float) -> Array:
+        """Whose mean is shown not to be. Half the error goes to the bet, where there is one."""
+        if side < 0 or not self.has_floor:
+            return self.meets(level + side * math.ulp(level), -side, error)
         if isinstance(self.contrasts, Items):
             odds = _STAKES._replace(sizes=_STAKES.sizes / (1 - _STAKES.sizes))
             wealth = PoolBets(self.contrasts.own, 0.0, level, odds).against(np.full(len(self.mean), level))
@@ -87,6 +103,3 @@ class Metric:
             distance = (self.streams.mean - level)[:, None]
             wealth = Betting(0.0, math.inf, _STAKES).against(self.streams, distance, 1)[:, 0]
         return np.asarray((wealth >= -math.log(error / 2)) | (self.bounds(error / 2)[0] > level))
-
-    def below(self, level: float, error: float) -> Array:
-        return np.asarray(self.bounds(error)[1] < level)

@@ -49,9 +49,12 @@ class Limit:
         return not isinstance(self.noise, Deterministic) and not all(map(self.room, bounds))
 
     def room(self, bound: float) -> float:
-        """`spare` as an amount, at one of the two bounds."""
+        """`spare` as an amount, at one of the two bounds. It leaves at least half of a band between them."""
         spare = Tolerance.parse(self.spare)
-        return spare.size * (abs(bound) if spare.relative else 1)
+        room = spare.size * (abs(bound) if spare.relative else 1)
+        if self.at_most is None or self.at_least is None:
+            return room
+        return min(room, (self.at_most - self.at_least) / 4)
 
 
 def metric_name(name: object) -> str:
