@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import binom
 
 from benchmarks.baseline import is_wrong
-from nearbest import Bernoulli, Deterministic, SubGaussian, compare
+from nearbest import Bernoulli, Deterministic, SubGaussian, Summary, UsageError, compare
 from nearbest._allocation.auto import Auto
 from nearbest._certificates.baseline import CUT_SHORT, Baseline
 from nearbest._certificates.budget import ErrorBudget
@@ -145,3 +145,31 @@ def test_outcomes_that_never_vary_prove_nothing_unless_the_noise_is_declared():
     assert 2000 <= found.trials < 3000
     assert "Every outcome is the same" in found.warnings[0]
     assert verdicts(compare(lambda _, count: [0.0] * count, range(2), noise=Bernoulli(), **terms)) == ["same"]
+
+
+def test_a_baseline_that_starts_with_zeros_is_not_given_up_on():
+    problem, tally = start(2)
+    tally.add(0, [0.0] * 30)
+    tally.add(1, [0.0, -1.0] * 15)
+    assert not Auto(problem, tally).finished()
+
+
+def test_failures_against_a_baseline_that_never_fails_are_worse():
+    terms = TERMS | {"noise": Bernoulli(), "batched": True, "max_trials": 200_000}
+    random = np.random.default_rng(5)
+    found = compare(lambda rate, count: random.binomial(1, rate, count), [0, 0.5], **terms)
+    (change,) = found.changes
+    assert (change.verdict, change.high) == ("worse", math.inf)
+    assert 0.025 < change.low < change.estimate == math.inf
+    assert "lift" not in repr(found)
+    assert found.trials < 500
+    with pytest.raises(UsageError, match="positive means"):
+        compare(lambda _, count: Summary(count, 0.0), range(2), **terms)
+
+
+def test_a_pool_that_is_fully_scored_gives_each_change_exactly():
+    problem, tally = start(3, items=4)
+    for point, factor in enumerate([1, 1.25, 0.75]):
+        tally.add(point, [-factor * score for score in (1, 2, 3, 5)])
+    found = [(change.low, change.high) for change in Auto(problem, tally).assess().changes]
+    assert found == [pytest.approx((0.25, 0.25)), pytest.approx((-0.25, -0.25))]

@@ -10,8 +10,9 @@ Each kind is split evenly among its 2(K − 1) bounds. A bound on a difference i
 has all the weight. The test's promise covers every shift and every stop, and it guards both settings' tails.
 
 On the event that all these bounds hold, a difference below u and a level from ℓ > 0 to h put the change below
-u/ℓ if u ≥ 0, and below u/h otherwise. A verdict says only where such an interval lies, so it needs no share
-of its own. A change from half the tolerance to the whole of it allows two verdicts, which is why trials end.
+u/ℓ if u ≥ 0, and below u/h otherwise; the last needs only that the level is not negative. A verdict says only
+where such an interval lies, so it needs no share of its own. A change from half the tolerance to the whole of
+it allows two verdicts, which is why trials end.
 """
 
 import math
@@ -42,6 +43,7 @@ BASELINE_FAILED = "The baseline failed, so there is nothing to compare with. Men
 CANDIDATE_FAILED = "A setting that failed has no verdict. Mend it, or leave it out."
 CUT_SHORT = "Runs that were cut short leave a verdict open. Raise the cap, or leave it out."
 
+_ZERO_PATIENCE = 20_000  # trials after which a baseline whose mean is still 0 is given up on
 _ROUNDING = 1e-12  # of the means: "more than half the tolerance" is tested this much beyond it
 
 
@@ -59,12 +61,13 @@ class Unit(NamedTuple):
     likely: float = 1.0
     least: float = 1.0
     most: float = 1.0
+    signed: bool = True  # whether it is known not to be negative, so that a change has its difference's sign
 
     def express(self, bound: float) -> float:
         """An upper bound on a difference, as one on the change."""
-        if self.least <= 0 or bound == math.inf:
-            return math.inf
-        return bound / (self.least if bound >= 0 else self.most)
+        if bound < 0 and self.signed:
+            return bound / self.most
+        return bound / self.least if self.least > 0 and bound < math.inf else math.inf
 
 
 class Candidate:
@@ -77,17 +80,12 @@ class Candidate:
         self.gain = contrasts.difference(index, base)
         self.unit, self.obstacle = Unit(), None
         if needs_level(self.problem):
-            level = contrasts.level_beside(base, index, budget.shares["level"] * each)
-            self.unit = Unit(self.problem.sign * level[0], *sorted(self.problem.sign * x for x in level[1:]))
-            hopeless = Allowance.from_bounds(self.problem, *level, contrasts.streams.size[base]).hopeless
-            # Equal outcomes pin an estimated level at once, but may be rare events that have yet to come.
-            zero = self.unit.most == 0 and self.problem.noise is not None
-            self.obstacle = NOT_POSITIVE if hopeless or zero else None
+            self.unit, self.obstacle = self._level(budget.shares["level"] * each)
         size, rounding = self.problem.tolerance.size, _ROUNDING * abs(float(contrasts.mean[base])) + 1e-300
         self.tolerance = size * abs(self.unit.likely)
         # The shifts that show a side to be within the tolerance, and to be reversed by half of it.
-        self._bounded = np.array([True, self.unit.most < math.inf]) & (self.unit.least > 0)
-        least, most = np.where(self._bounded, self.unit[1:], abs(self.unit.likely))
+        self._bounded = np.array([self.unit.least > 0, self.unit.signed and self.unit.most < math.inf])
+        least, most = np.where(self._bounded, self.unit[1:3], abs(self.unit.likely))
         shifts = np.array([size * least, -size / 2 * most - rounding])
         self._tests = {side: self._test(side, shifts) for side in (1, -1)}
 
@@ -107,11 +105,24 @@ class Candidate:
     def change(self) -> Change:
         low, high = -self._bound(-1), self._bound(1)
         estimate = min(max(self.gain / self.unit.likely, low), high) if self.unit.likely > 0 else math.nan
+        if self.unit.likely == 0 and self.verdict != "undecided":  # a share of nothing
+            estimate = math.copysign(math.inf, self.gain)
         sign = self.problem.sign
         low, high = sorted((sign * low + 0.0, sign * high + 0.0))
         if self.problem.tolerance.relative and (self.problem.outcome_range or (-1,))[0] >= 0:
             low = max(low, -1.0)
         return Change(self.point, sign * estimate + 0.0, low, high, self.verdict)
+
+    def _level(self, error: float) -> tuple[Unit, str | None]:
+        problem, trials = self.problem, self.contrasts.streams.size[self.base]
+        level = self.contrasts.level_beside(self.base, self.index, error)
+        least, most = sorted(problem.sign * end for end in level[1:])
+        never_negative = (problem.outcome_range or (-1,))[0] >= 0
+        unit = Unit(problem.sign * level[0], least, most, most > 0 and (least > 0 or never_negative))
+        hopeless = Allowance.from_bounds(problem, *level, trials).hopeless
+        if unit.likely == 0:  # rare events may be yet to come, though an estimate has no spread to show it
+            hopeless = (hopeless and problem.noise is not None) or trials > _ZERO_PATIENCE
+        return unit, NOT_POSITIVE if hopeless else None
 
     @staticmethod
     def _verdict(gain: Array, loss: Array) -> Verdict:

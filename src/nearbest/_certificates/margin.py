@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from nearbest._certificates.hopeless import HopelessRivals
+from nearbest._data.blocks import ROUNDING
 from nearbest._evidence.contrasts import Contrasts
 
 _WIDE = np.append(0, 4.0 ** np.arange(-1, 12))  # in standard errors
@@ -24,7 +25,8 @@ def least_shift(
 ) -> float:
     """A bound on how far `rival` lies above `leader`, within about 1% of the tightest that is cleared."""
     seen = contrasts.difference(rival, leader)
-    shifts = seen + math.hypot(contrasts.error[leader], contrasts.error[rival]) * _WIDE
+    rounding = ROUNDING * float(np.abs(contrasts.mean[[leader, rival]]).max())
+    shifts = seen + max(math.hypot(contrasts.error[leader], contrasts.error[rival]), rounding) * _WIDE
     for _ in range(3):
         rivals = np.full(len(shifts), rival)
         won = bet is not None and bet.clears(rivals, shifts, threshold, bet.floor)

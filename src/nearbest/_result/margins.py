@@ -45,7 +45,9 @@ def from_baseline(view: View, point: Point) -> Difference | None:
     if view.baseline not in view.estimates or point not in view.changes or view.baseline is None:
         return None
     known, base = view.changes[point][1:4], view.estimates[view.baseline].mean
-    if not math.isfinite(known[0]):
+    if math.isinf(known[0]):  # the baseline's mean is 0, so only the amount can be told
+        return Difference((view.estimates[point].mean - base,), ())
+    if math.isnan(known[0]):
         return None
     if view.problem.tolerance.relative:
         least = -1.0 if view.extent[0] >= 0 and known[0] >= -1 else -math.inf
