@@ -3,6 +3,10 @@
 The default method's own check holds at every look, which leaves it little power on five trials. This one
 asks whether any curve of the shape passes through simultaneous t intervals. It only ever withdraws a
 certificate, so δ stands whatever the design.
+
+Each of K intervals has the level 0.002/K. If all cover and the shape holds, the true curve lies above the
+least curve of that shape over their lower ends. The shape is refuted if that curve passes above an upper
+end, which with fixed sample sizes befalls a true shape with probability at most 0.002.
 """
 
 import numpy as np

@@ -1,7 +1,14 @@
 """Fixed-sample margins for one-sided comparisons of several rivals with a control.
 
 They are proved for Gaussian outcomes with a known sigma, and for paired Gaussian differences. Welch's t and
-the combined binomial bounds are approximations, whose error rates are in docs/logs.md.
+the combined binomial bounds are approximations, whose error rates `benchmarks.logs_errors` measures.
+
+- Independent, known sigma: Dunnett's one-sided quantile. Given the control's mean the comparisons are
+  independent, which leaves one integral.
+- Independent, unknown variances: Welch's t, at the level that the same integral allows each comparison.
+- Independent, bounded: the two Clopper–Pearson bounds at that level, added in quadrature.
+- Paired: the t bound on the differences (for a known sigma, z at 2σ), at δ/(K − 1). If bounded,
+  Clopper–Pearson bounds on the shares won and lost.
 """
 
 import math

@@ -3,6 +3,18 @@
 They concern coins (outcomes 0 or 1) and policies that, on every set of coins in the class, pick one less
 than `epsilon` from the best with probability 1 − `delta`. `n` counts all the coins. They do not bind a
 method that assumes a shape.
+
+The theorems are printed with unnamed constants. Departures from print, by theorem:
+
+- 1: the proof has n + 1 coins and accuracy ε/2. Converted, its constant 100 becomes 400.
+- 9: the proof's last line loses the prior's factor 1/2.
+- 10: the minimizer of Equation 17 is four times the printed one, which lowers c₅ by 0.636. The proof
+  supports only c₂ = 0, and gives a bad set of coins for each t, not one for all t.
+- 13: Theorem 5 admits the low coins only for ε ≤ 0.1306, not 1/4. Part I's division by log(1/δ) is a
+  product.
+- 14: the printed reduction is negative for hundreds of coins. Instead, cut the policy off at its longest
+  run and give it coins that all have bias ½ − ε. It picks at most one of them more than half of the time,
+  and Lemma 6 applies to each of the others.
 """
 
 import math

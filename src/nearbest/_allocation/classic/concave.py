@@ -5,6 +5,13 @@ Then a difference of ε/4 (ε/6) has the true sign, so concavity rules out all t
 the two arms; and three means that all look level leave no room for a peak more than ε above the middle one.
 
 `near` is the distance over which a Lipschitz constant lets the mean change by at most ε, or 0 without one.
+
+Departures from print, in all three:
+
+- The two ends are not sampled first, as no decision needs them. With them, Algorithm 5's lemmas add up to
+  17δ/12.
+- If both outer probes beat the centre, the printed interval collapses. Concave means do that with
+  probability under δ, so here the shape is refuted.
 """
 
 from enum import IntEnum
@@ -24,7 +31,16 @@ class Half(IntEnum):
 
 
 def concave_quartering(schedule: Schedule, near: float, finest: float) -> Search[float]:
-    """Algorithms 3 and 4, on the interval from 0 to 1. Points under `finest` apart are one setting."""
+    """Algorithms 3 and 4, on the interval from 0 to 1. Points under `finest` apart are one setting.
+
+    Round ℓ fails with probability δ/2^(ℓ+1). Departures from print:
+
+    - The text says that a low x₁ rules out its right. It rules out its left, as the listing says.
+    - Algorithm 4 deletes [x₀, x₁] and states the halving of δ_ℓ twice. Here it deletes [x₀, x₁), so that a
+      minimum remains, and halves once.
+    - Theorem 3 allows ⌊log₂(L/ε)⌋ rounds. One may keep 3/4, so there can be ⌈ln(L/2ε)/ln(4/3)⌉. At ε = 0.1,
+      min(6(x − 0.65), 1.5(0.65 − x)) takes 8 where print allows 5.
+    """
     x0, x4, level = 0.0, 1.0, 1
     while x4 - x0 > 2 * near:
         x1, x2, x3 = (3 * x0 + x4) / 4, (x0 + x4) / 2, (x0 + 3 * x4) / 4
@@ -41,7 +57,21 @@ def concave_quartering(schedule: Schedule, near: float, finest: float) -> Search
 
 
 def concave_halving(n: int, schedule: Schedule, near: float, first: int = 0) -> Search[int]:
-    """Algorithm 5, on the `n` arms from `first` on, padded to 2^m + 1. Later rounds re-use samples."""
+    """Algorithm 5, on the `n` arms from `first` on, padded to 2^m + 1. Later rounds re-use samples.
+
+    Print does not justify re-using samples that helped to choose the arms. Ville's inequality does: the
+    tail bound holds for all counts from N on at once. Charge each arm once, when it is first tried, for
+    both accuracies. The first round then costs 13δ₁/6 and each later one 3δ_ℓ/2, or 11δ/12 in all. Theorem
+    5's sum needs the re-use: for 5 to 129 arms the worst case is 0.72 to 0.81 of it, and with fresh samples
+    it would be 1.08 to 1.16. Departures from print:
+
+    - A rising right refinement keeps the arms from x₂ on. Print keeps those up to x₂, and so discards the
+      peak of −0.1·|i − 10| on 17 arms.
+    - A refinement tops an arm up to its target, where print adds a fixed number of samples.
+    - Padding scores −∞, which keeps concavity. With five arms or fewer, the best of them is taken.
+    - The early stop comes once at most 2k + 1 arms survive, k = ⌊ε/Δ⌋, padding and arms outside a window
+      included. Print's ⌊log₂(n/(2k + 1))⌋ rounds are generally one short.
+    """
     if n == 1:
         return first
     samples, x0, width = Samples(first + n), first, padded_width(n)
@@ -60,6 +90,9 @@ def concave_halving_window(n: int, schedule: Schedule, near: float) -> Search[in
     """Algorithm 5 with the paper's step for any n: a round on the central 2^m + 1 arms picks the next window.
 
     Arms lie up to seven refined spacings from what that round may return, not three, so it runs at 3ε/7.
+
+    The rest runs at δ/4. The right-hand window ends at the last arm, n − 1, where print has n. Eight arms
+    or fewer are all sampled, as probes would fall between them.
     """
     if n // 2 <= near:
         return n // 2

@@ -9,6 +9,10 @@ def unimodal_halving(n: int, schedule: Schedule) -> Search[int]:
 
     A probe whose half misses the peak lies at least `spacing`·Δ below a probe nearer to it, and at most two
     do. Each wins with probability at most (δ_ℓ/4)².
+
+    Print renumbers the arms, and reaches any n "with a simple trick". Here they keep their numbers, and are
+    padded to 2^m + 1 with arms that score −∞ and are never sampled. Repeating the last arm, or padding with
+    zeros, can lose the peak.
     """
     if n == 1:
         return 0
