@@ -1,8 +1,8 @@
 """The manual's Python examples run, and its links lead somewhere."""
 
+import random
 import re
-import subprocess
-import sys
+import runpy
 from pathlib import Path
 
 import pytest
@@ -27,11 +27,13 @@ def anchors(page):
 
 
 @pytest.mark.parametrize("page", list(filter(code, PAGES)), ids=lambda page: page.name)
-def test_a_pages_examples_run_in_order(page, tmp_path, monkeypatch):
+def test_a_pages_examples_run_in_order(page, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("MPLBACKEND", "Agg")
-    (tmp_path / "page.py").write_text(code(page), encoding="utf-8")
-    done = subprocess.run([sys.executable, "page.py"], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    monkeypatch.chdir(tmp_path)
+    random.seed(0)
+    Path("page.py").write_text(code(page), encoding="utf-8")
+    runpy.run_path("page.py")
+    assert capsys.readouterr().out
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
