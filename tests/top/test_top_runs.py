@@ -1,12 +1,23 @@
 """Studies with `top`, from end to end."""
 
+import itertools
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from space_cases import CUBE, hartmann
 
-from nearbest import Deterministic, Interval, Limit, NearbestError, Space, Study, maximize, minimize
+from nearbest import (
+    Deterministic,
+    Interval,
+    Limit,
+    NearbestError,
+    Space,
+    Study,
+    SubGaussian,
+    maximize,
+    minimize,
+)
 
 KNOBS = {"block": [64, 16, 32], "tile": range(1, 9), "rate": Interval(1e-5, 1, log=True)}
 TERMS = {"within": "5%", "top": "10%", "seed": 0}
@@ -63,6 +74,13 @@ def test_settings_that_fail_count_as_the_worst():
     assert result.certified
     assert result.failures
     assert cost(result.best) < 2.1
+
+
+def test_a_failure_by_chance_is_not_passed_off_as_a_bad_setting():
+    calls = itertools.count(1)
+    terms = TERMS | {"within": 0.1, "noise": SubGaussian(0.1), "on_failure": "exclude"}
+    result = minimize(lambda n: n / 1000 / bool(next(calls) % 5), range(1000), **terms)
+    assert any("failed after they had worked" in warning for warning in result.warnings)
 
 
 def test_a_space_in_which_nothing_runs_ends():

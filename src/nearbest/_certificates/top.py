@@ -31,6 +31,9 @@ claim is at most δ.
 
 **The end of a finite space.** Where a share needs as many draws as there are settings, all are rivals, the
 best is surely among them, and the share reached is 0. The whole space also has its own place on the ladder.
+
+**Failures by chance.** If any setting can fail now and then, all rank last and the claim is empty. So once a
+setting fails after it has worked, the result says so and is no longer called exact.
 """
 
 import math
@@ -69,6 +72,10 @@ NOT_ALLOWED = (
     "Restore it, or start a new study."
 )
 FEW_FEASIBLE = "Some untried setting may meet the limits. Give a smaller top, or one that does as start."
+FLAKY = (
+    "Some settings failed after they had worked. They count as the worst, though the best are run most and "
+    "so are lost most often, so the confidence does not cover them. If failures come by chance, set retries."
+)
 UNRECORDED = "Further draws need the study's Python condition. Open the study in Python, with its Space."
 
 
@@ -172,11 +179,22 @@ class Top(Unordered):
         )
 
     def assess(self) -> Assessment:
-        return replace(self.findings(), top=self.reached)
+        """The gap is that of the share reached, once that is no larger than the one asked for."""
+        holding, tally = self._holding, self.tally
+        claim = holding if holding is not None and holding.share < self.share else self
+        found = replace(claim.findings(), top=self.reached)
+        if tally.excluded.isdisjoint(tally.in_order_tried()):
+            return found
+        return replace(found, exact=False, warnings=[*found.warnings, FLAKY])
+
+    @property
+    def reached(self) -> float:
+        holding = self._holding
+        return 1.0 if holding is None else 0.0 if holding.whole else holding.share
 
     @cached_property
-    def reached(self) -> float:
-        """The smallest share whose claim holds, or 1."""
+    def _holding(self) -> Self | None:
+        """The claim for the smallest share that holds."""
         in_reach = []
         for share in self.ladder:
             claim = self.at(share)
@@ -184,8 +202,7 @@ class Top(Unordered):
                 in_reach.append(claim)
             elif share < self.share or self.untried:
                 break
-        holding = next((claim for claim in reversed(in_reach) if claim.picked), None)
-        return 1.0 if holding is None else 0.0 if holding.whole else holding.share
+        return next((claim for claim in reversed(in_reach) if claim.picked), None)
 
     def _lead(self) -> Lead | None:
         """The best of some draws is no runner-up."""
