@@ -3,11 +3,14 @@
 import random
 import re
 import runpy
+import shlex
 from pathlib import Path
 
 import pytest
+import typer
 
 import nearbest
+from nearbest._cli.main import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -51,3 +54,14 @@ def test_the_readme_lists_every_page():
 def test_the_reference_names_all_that_is_public():
     reference = text(ROOT / "docs" / "python.md")
     assert [name for name in nearbest.__all__ if not re.search(rf"`{name}\b", reference)] == []
+
+
+def test_every_flag_on_a_command_line_belongs_to_its_command():
+    commands = typer.main.get_command(app).commands
+    manual = "\n".join(map(text, PAGES)).replace("\\\n", "")
+    lines = re.findall(r"^(?:\$ )?(nearbest (?:" + "|".join(commands) + r") .*)", manual, re.MULTILINE)
+    assert len(lines) > 20
+    for line in lines:
+        _, name, *words = shlex.split(line, comments=True)
+        known = {flag for option in commands[name].params for flag in option.opts + option.secondary_opts}
+        assert {word for word in words if word.startswith("-")} <= known, line
