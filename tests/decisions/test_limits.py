@@ -56,6 +56,14 @@ def test_a_setting_at_the_edge_is_seldom_put_on_the_wrong_side(limit, draw, clai
     assert ever(limit, draw, copies=40)[claim] > 0.4
 
 
+def test_a_positive_first_outcome_does_not_rule_out_a_setting_under_a_ceiling_of_zero():
+    limits = [Limit("change", at_most=0, spare=0.1)]
+    study = Study(["a", "b"], direction="minimize", within=1, metric="time", limits=limits)
+    study.add("a", {"time": 1.0, "change": 0.4})
+    study.add("b", {"time": 2.0, "change": 0.9})
+    assert (study.result().reason, study.result().best) == ("running", "a")
+
+
 def test_a_faster_setting_just_over_the_limit_is_seldom_certified(monkeypatch):
     job = HARDEST["faster settings just over the limit"].but(confidence=0.8)
     assert np.mean([job.is_wrong(job.run(seed)) for seed in range(6)]) <= 0.2

@@ -15,7 +15,8 @@ the room then there is no j, and the answer is "infeasible". A deterministic lim
 no share and needs no room. A noisy one ends because a setting within `spare` of it may go either way.
 
 Blocks cancel drift in a difference, but a limit is on a level. Where that moves, what is bounded is the
-average of a setting's means at the moments of its own trials. Declared bounds prove that much.
+average of a setting's means at the moments of its own trials. Declared bounds prove that much. The argument
+needs j to be fixed beforehand, so j is then the best of those that have the room at every moment.
 """
 
 import math

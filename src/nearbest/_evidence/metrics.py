@@ -6,7 +6,8 @@ things are added for the metrics that people limit:
 - Outcomes that are all 0 or 1, under a limit between the two, are judged as a rate. No run of zeros then
   passes for a tiny rate.
 - A metric that has never been negative is taken never to be, but only to rule a setting out. The bet of
-  `betting.py` does that with no least count: a handful of trials at twice the limit.
+  `betting.py` does that with no least count: a handful of trials at twice the limit. A ceiling of 0 or less
+  shows that negative values are expected, so it has no such bet.
 - A setting whose outcomes are all the same number may hide events of that size, or of the limit's size if the
   number is 0. Its bounds allow for as many of those as could have gone unseen.
 """
@@ -94,7 +95,7 @@ class Metric:
 
     def misses(self, level: float, side: int, error: float) -> Array:
         """Whose mean is shown not to be. Half the error goes to the bet, where there is one."""
-        if side < 0 or not self.has_floor:
+        if side < 0 or level <= 0 or not self.has_floor:
             return self.meets(level + side * math.ulp(level), -side, error)
         if isinstance(self.contrasts, Items):
             odds = _STAKES._replace(sizes=_STAKES.sizes / (1 - _STAKES.sizes))
