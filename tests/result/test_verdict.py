@@ -140,6 +140,12 @@ def test_a_fitted_pick_has_one_figure():
     result = result_of(range(3), [80, 110, 123], {"shape": "concave"}, estimate=125, interval=(115, 135))
     assert str(result).count("125 (115 to 135)") == 2
     assert "123" not in str(result)
+    assert "outside its interval" not in str(result)
+
+
+def test_a_mean_outside_the_curves_interval_is_explained():
+    result = result_of(range(3), [80, 110, 123], {"shape": "concave"}, estimate=125, interval=(115, 120))
+    assert "may lie outside its interval" in str(result)
 
 
 def test_a_long_table_is_cut_short_and_says_so():

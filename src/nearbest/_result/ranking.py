@@ -76,7 +76,7 @@ def ranking(view: View, most: int) -> Ranking:
     return Ranking(
         points,
         [*columns[: NAME + 1], *(column for column in columns[NAME + 1 :] if any(column.cells))],
-        notes + _lucky(view, points) + _fitted(view),
+        notes + _lucky(view, points) + _fitted(view, points),
     )
 
 
@@ -88,10 +88,15 @@ def _lucky(view: View, points: list[Point]) -> list[str]:
     return [f"A figure with no interval rests on few {view.noun}s, and may be luck."] * lucky
 
 
-def _fitted(view: View) -> list[str]:
+def _fitted(view: View, points: list[Point]) -> list[str]:
     plain = next(
         (row.mean for row in view.assessment.table if row.point == view.pick), view.assessment.estimate
     )
     moved = view.problem.shape and not view.refuted and abs(plain - view.assessment.estimate) > 0
     notes = ["The first row's figure is read from the fitted curve."] * bool(moved)
+    rows = (view.estimates[point] for point in points if point in view.estimates)
+    if view.problem.shape and any(not row.low <= row.mean <= row.high for row in rows):
+        notes.append(
+            "Intervals draw on the whole curve, so a setting's own mean may lie outside its interval."
+        )
     return notes + ["The rest are ranked by the worse end of their intervals."] * view.crowded
