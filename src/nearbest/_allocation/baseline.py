@@ -12,7 +12,7 @@ from nearbest._certificates.protocol import Claims
 from nearbest._problem.spaces import Array, Point
 from nearbest._result.assessment import Assessment
 
-STRIDE = 0.4  # the share of the forecast need that one round takes; by simulation, as is the next
+STRIDE = 0.4  # the share of the forecast need that one round takes; by simulation
 MOST_GROWTH = 0.3  # of a candidate's trials in a round, once it has its least count
 LOPSIDED = 9.0  # the largest ratio of two variances that is believed
 

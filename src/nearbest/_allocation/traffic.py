@@ -17,7 +17,7 @@ from nearbest._problem.spaces import Array, Point
 from nearbest._result.assessment import Assessment
 
 EVEN = 0.15  # the part of the traffic that is split evenly among the contenders
-TEMPER = 0.5  # shares follow this power of the forecast needs, which are rough; by simulation
+TEMPER = 0.5  # shares follow this power of the forecast needs, since those are rough
 
 
 class Demand(NamedTuple):

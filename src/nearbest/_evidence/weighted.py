@@ -35,8 +35,8 @@ from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array
 
 # The best bet is the distance over the variance: four times the distance at a rate of 1/2, and near 1 for
-# events as rare as the distance. Most weight lies midway, in logarithms. By simulation.
-SPREAD = 0.2  # of that range
+# events as rare as the distance. Most weight lies midway, in logarithms.
+SPREAD = 0.2  # of that range, so that its ends lie 2.5 standard deviations out
 FLAT = 0.1  # the weight spread evenly over all bets
 _ODDS = 2.0 ** np.arange(-13, 3.1, 0.5)
 

@@ -1,6 +1,6 @@
 """Forecasts for questions and designs other than the plain search, made from the forecast for that.
 
-They are fitted to simulated runs, and are not bounds.
+They are rough, and are not bounds.
 """
 
 import math
@@ -21,7 +21,7 @@ from nearbest.bounds._planner import Costs, Planner
 from nearbest.bounds._scenario import Scenario, hardest
 
 BY_PERIOD = 1.15  # the price of comparing only within periods
-BY_QUANTILE = 1.3  # the price of assuming nothing about the noise
+BY_QUANTILE = 1.3  # a guess at the price of assuming nothing about the noise
 HARDEST_CHANGE = 0.75  # of the tolerance: as far from "same" as from "worse"
 
 
