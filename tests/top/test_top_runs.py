@@ -81,6 +81,7 @@ def test_a_failure_by_chance_is_not_passed_off_as_a_bad_setting():
     terms = TERMS | {"within": 0.1, "noise": SubGaussian(0.1), "on_failure": "exclude"}
     result = minimize(lambda n: n / 1000 / bool(next(calls) % 5), range(1000), **terms)
     assert any("failed after they had worked" in warning for warning in result.warnings)
+    assert result.guarantee == "approximate"
 
 
 def test_a_space_in_which_nothing_runs_ends():

@@ -67,7 +67,8 @@ class Auto:
 
     def assess(self) -> Assessment:
         problem, tally, kind = self._problem, self._tally, design(self._problem)
-        exact = self._question.certificate.is_exact(problem) or kind.is_settled(problem, tally)
+        settled = kind.is_settled(problem, tally)
+        exact = settled or self._question.certificate.is_exact(problem)
         if self._has_no_rival:
             alone = Unordered.of(problem, tally)
             found = Assessment() if alone is None else alone.assess()
@@ -75,7 +76,8 @@ class Auto:
         elif (allocator := self._allocator) is None:
             found = Assessment(exact=exact)
         else:
-            found = self._checked(allocator, replace(allocator.certificate.assess(), exact=exact))
+            found = allocator.certificate.assess()
+            found = self._checked(allocator, replace(found, exact=settled or (exact and found.exact)))
         return replace(
             found, scope=found.scope or kind.scope(problem, tally), metrics=estimates(problem, tally)
         )
