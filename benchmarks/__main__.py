@@ -27,6 +27,7 @@ def parse():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of: {', '.join(SECTIONS)}")
     parser.add_argument("--quick", action="store_true", help="make about a fifteenth of the runs")
+    parser.add_argument("--share", type=float, default=1, help="make this share of the runs")
     parser.add_argument("--write", action="store_true", help="put the figures in docs/benchmarks.md")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
@@ -44,7 +45,7 @@ def provenance(quick, seconds):
 
 def main():
     arguments = parse()
-    bench, found, start = Bench(arguments.quick), {}, time.monotonic()
+    bench, found, start = Bench(arguments.quick, arguments.share), {}, time.monotonic()
     for name in ("slip2", "parabola"):
         run(cases.named(name), 0)  # workers then inherit the imports, and no run is charged for them
     for name in arguments.sections or SECTIONS:

@@ -28,13 +28,13 @@ class Findings:
 
 
 class Bench:
-    def __init__(self, quick):
-        self.quick = quick
+    def __init__(self, quick, share=1):
+        self.quick, self.share = quick, share
         self.measured: dict[tuple, Figures] = {}
 
     def runs(self, full):
         """How many runs to make, where the full benchmark makes `full`."""
-        return max(full // 15, 2) if self.quick else full
+        return max(full // 15 if self.quick else round(full * self.share), 2)
 
     def ours(self, cases, runs, **changes):
         """The figures of nearbest on each case. What another section has measured is not run again."""

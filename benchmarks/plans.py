@@ -36,7 +36,7 @@ def compare(name, group, runs, **changes):
     }, all(0.5 <= ratio <= 2 for ratio in ratios)
 
 
-def outcome_range():
+def limits():
     """The floor of each standard case. A curve's is given on 33 even points, and on `plan`'s own."""
     for case in cases.CONCAVE:
         coarse = characteristic_time(case.means(33), epsilon=case.within, shape="concave").floor(0.05)

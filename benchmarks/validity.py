@@ -5,6 +5,7 @@ In every case the pick that is easiest to mistake for good enough is 1.001 toler
 
 import argparse
 import math
+import re
 from functools import partial
 from itertools import chain, repeat
 
@@ -268,14 +269,14 @@ OUT_OF_REACH = [
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1, help="of 1,000 runs for options and 200 for curves")
-    parser.add_argument("--only", default="", help="run the cases whose names contain this")
+    parser.add_argument("--only", default="", help="run the cases whose names match this pattern")
     parser.add_argument("--delta", type=float, nargs="+", default=[0.3, 0.05, 0.001])
     arguments = parser.parse_args()
     print("| Case | Runs | " + " | ".join(f"Wrong at δ = {delta}" for delta in arguments.delta) + " |")
     print("|---" * (2 + len(arguments.delta)) + "|")
     failed = False
     for case in (*HARDEST.values(), *OUT_OF_REACH):
-        if arguments.only not in case.name:
+        if not re.search(arguments.only, case.name):
             continue
         runs, cells = round(arguments.scale * (1000 if isinstance(case.space, range) else 200)), []
         for delta in arguments.delta:

@@ -178,3 +178,11 @@ def test_outcomes_whose_fourth_powers_overflow_are_certified(paired):
     random = np.random.default_rng(0)
     keywords = {"within": 0, "paired": paired, "max_trials": 1000, "seed": 0}
     assert nearbest.maximize(lambda x, seed=None: random.normal(x, 1) * 1e90, [0, 3], **keywords).certified
+
+
+def test_a_relative_tolerance_waits_for_rare_events():
+    random = np.random.default_rng(0)
+    result = nearbest.minimize(
+        lambda p, n: random.random(n) < p, [0.02, 0.2], within="20%", batched=True, seed=0
+    )
+    assert (result.certified, result.best) == (True, 0.02)

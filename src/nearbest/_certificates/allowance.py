@@ -47,6 +47,8 @@ class Allowance:
         least, most = (low, high) if problem.sign > 0 else (-high, -low)
         can_be_negative = problem.outcome_range is None or problem.outcome_range[0] < 0
         hopeless = most <= 0 or (least <= 0 and can_be_negative and trials > _PATIENCE)
+        if mean == 0:  # rare events may be yet to come, though an estimate has no spread to show it
+            hopeless = (hopeless and problem.noise is not None) or trials > _PATIENCE
         return cls(problem, least, problem.sign * mean, hopeless)
 
     @property

@@ -24,7 +24,6 @@ import numpy as np
 
 from nearbest._certificates.allowance import (
     LEVEL_FRACTION,
-    NOT_POSITIVE,
     Allowance,
     level_is_exact,
     needs_level,
@@ -43,7 +42,6 @@ BASELINE_FAILED = "The baseline failed, so there is nothing to compare with. Men
 CANDIDATE_FAILED = "A setting that failed has no verdict. Mend it, or leave it out."
 CUT_SHORT = "Runs that were cut short leave a verdict open. Raise the cap, or leave it out."
 
-_ZERO_PATIENCE = 20_000  # trials after which a baseline whose mean is still 0 is given up on
 _ROUNDING = 1e-12  # of the means: "more than half the tolerance" is tested this much beyond it
 
 
@@ -119,10 +117,7 @@ class Candidate:
         least, most = sorted(problem.sign * end for end in level[1:])
         never_negative = (problem.outcome_range or (-1,))[0] >= 0
         unit = Unit(problem.sign * level[0], least, most, most > 0 and (least > 0 or never_negative))
-        hopeless = Allowance.from_bounds(problem, *level, trials).hopeless
-        if unit.likely == 0:  # rare events may be yet to come, though an estimate has no spread to show it
-            hopeless = (hopeless and problem.noise is not None) or trials > _ZERO_PATIENCE
-        return unit, NOT_POSITIVE if hopeless else None
+        return unit, Allowance.from_bounds(problem, *level, trials).obstacle
 
     @staticmethod
     def _verdict(gain: Array, loss: Array) -> Verdict:

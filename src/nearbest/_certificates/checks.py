@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from nearbest._data.tally import Tally
+from nearbest._evidence.caution import Caution
 from nearbest._evidence.designs import design
 from nearbest._problem.assumptions import Curved
 from nearbest._problem.problem import Problem
@@ -17,7 +18,7 @@ SPREAD_PATIENCE = 1000  # equal outcomes for each setting, after which no other 
 LEAST_GAP = 1e-60  # a gap below this comes from the floor under an estimated variance, and not from the data
 NO_SPREAD = (
     "Every outcome is the same, so nothing shows how much they can differ. If a setting always gives the "
-    "same outcome, declare Deterministic() (--noise deterministic); for rare successes, Bernoulli or bounds."
+    "same outcome, declare Deterministic(); for rare successes, Bernoulli or bounds."
 )
 
 
@@ -73,7 +74,8 @@ def blind_spots(problem: Problem, tally: Tally, found: Assessment) -> list[str]:
         return []
     streams = tally.moments([found.pick, *found.contenders] if problem.shape else tally.points())
     sizes = streams.size[:1] if problem.shape else streams.size
-    believed, warnings = sizes[sizes >= 10], []
+    # A rival with fewer trials than an estimate needs was cleared by the bet, which misses nothing.
+    believed, warnings = sizes[sizes >= (10 if problem.shape else Caution.of(problem, 1).least)], []
     if believed.size and (found.gap < math.inf or any(c.verdict != "undecided" for c in found.changes)):
         warnings.append(
             f"Events rarer than about 1 in {believed.min() / 3:,.0f} trials may have been missed. "
@@ -89,8 +91,8 @@ def blind_spots(problem: Problem, tally: Tally, found: Assessment) -> list[str]:
         return warnings
     if streams.size.max() >= 3 and (streams.least >= streams.most).all() and not problem.items:
         warnings.append(
-            "No setting's outcome has varied. If each always gives the same one, declare Deterministic() "
-            "(--noise deterministic): one trial then settles it."
+            "No setting's outcome has varied. If each always gives the same one, declare Deterministic(): "
+            "one trial then settles it."
         )
     elif (streams.tied & (streams.size >= 20)).any():
         warnings.append(

@@ -12,9 +12,9 @@ noise, so a rival needs no least count. The only estimate is the floor, and the 
 apply to the pick alone.
 
 Drift would break the bet, since a slow spell counts against a rival in full. So each factor is divided by how
-far the pick's outcome at that time fell below its floor. A first outcome may pay for imports or a cold cache,
-so the better of the first two counts in its place. All that only lowers the wealth, and so does cutting a run
-short.
+far the pick's outcome at that time fell below its floor, which cancels a slowdown by a common factor. A first
+outcome may pay for imports or a cold cache, so the better of the first two counts in its place. All that only
+lowers the wealth, and so does cutting a run short.
 """
 
 import math

@@ -134,7 +134,8 @@ class Unordered(Certificate):
 
     def against(self, rivals: Array, shortfall: Array | float) -> Test:
         """Test that none of `rivals` is the best setting and more than `shortfall` above the pick."""
-        test = self.contrasts.test(self.leader, rivals, shortfall, self.threshold, self.problem.peak)
+        peak = None if self.tally.excluded else self.problem.peak  # no survivor need have the best mean
+        test = self.contrasts.test(self.leader, rivals, shortfall, self.threshold, peak)
         return self._with_bet(test, rivals, shortfall, "hopeless")
 
     def _with_bet(

@@ -22,6 +22,7 @@ TAIL = 25.0  # holds lognormal noise with σ = 1.5 within δ
 UNSEEN = 115.0  # holds within δ an event of 20 standard deviations in one trial of 20
 LEAST = 20  # values before a variance is believed
 TIED_RAREST = 0.02  # the `rarest` assumed while nearly all values are equal
+HIDDEN = 17.0  # holds within δ summaries of stalls in one trial of 20
 BORROWED = 3.0  # how many outliers as large as a close rival's a stream is taken to hold
 NORMAL_LEAST, NORMAL_CAUTION = 3, 6  # the counterparts of LEAST and UNSEEN for a curve declared normal
 TINY = 1e-290
@@ -35,6 +36,9 @@ class Caution:
     unseen: float
     least: int
     least_while_tied: int
+    hidden: float = (
+        0.0  # the excess kurtosis that `rarest` implies for a summary, which does not show its own
+    )
 
     @classmethod
     def of(cls, problem: Problem, rivals: int) -> "Caution":
@@ -43,7 +47,9 @@ class Caution:
         if problem.rarest is None:
             return cls(TAIL * growth, UNSEEN * growth, round(LEAST * growth), math.ceil(nats / TIED_RAREST))
         least = max(math.ceil((nats + math.log(max(rivals, 1))) / problem.rarest), NORMAL_LEAST)
-        return cls(TAIL * growth, UNSEEN * min(growth, least / LEAST), least, least)
+        return cls(
+            TAIL * growth, UNSEEN * min(growth, least / LEAST), least, least, min(1 / problem.rarest, HIDDEN)
+        )
 
     def fewest(self, tied: Array) -> Array:
         """How many values a stream needs before its variance is believed."""
@@ -61,7 +67,8 @@ class Caution:
         size = np.maximum(streams.size, 1)
         missed = np.where(streams.tied & (size >= LEAST), self.least_while_tied / 5, 1) * tolerance
         floor = (missed**2 + BORROWED * outlier**2) / size + TINY
-        return np.asarray(np.maximum(streams.variance * self.inflation(size, excess(streams, side)), floor))
+        tail = np.maximum(excess(streams, side), self.hidden * np.isnan(streams.skewness))
+        return np.asarray(np.maximum(streams.variance * self.inflation(size, tail), floor))
 
     def size_worth(self, wanted: Array | float, tail: Array | float) -> Array:
         """The count that is worth `wanted` values of known variance, by Newton's method on logarithms."""
