@@ -13,7 +13,7 @@ from typing import Any
 
 from nearbest._problem.errors import UsageError
 from nearbest._problem.product import Product
-from nearbest._problem.spaces import MOST_OPTIONS, Continuum, Options, Point, Space
+from nearbest._problem.spaces import MOST_OPTIONS, Continuum, Domain, Options, Point
 from nearbest._result.notation import Notation, text
 
 _RESERVED = {
@@ -56,7 +56,7 @@ def _line(row: Sequence[Any], shown: Callable[[str], str]) -> bytes:
 class Settings:
     """A study's settings in a sheet: a column for each knob of a grid, and otherwise one called `setting`."""
 
-    def __init__(self, space: Space, notation: Notation) -> None:
+    def __init__(self, space: Domain, notation: Notation) -> None:
         self.notation, self._space = notation, space
         self.knobs = _knobs(space) if isinstance(space, Options) else []
         self.names = self.knobs or ([notation.knob] if notation.knob else [])

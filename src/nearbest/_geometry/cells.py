@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from nearbest._geometry.alternatives import Claim
-from nearbest._problem.spaces import Array, Options, Space
+from nearbest._problem.spaces import Array, Domain, Options
 
 _SPARSE = 8  # with no more settings than this between two sites, the sites are cells of their own
 
@@ -34,7 +34,7 @@ class Cell(NamedTuple):
         return [Cell(self.start, middle), Cell(middle, self.stop)]
 
 
-def cover(space: Space, sites: Sites, focus: Cell) -> list[Cell]:
+def cover(space: Domain, sites: Sites, focus: Cell) -> list[Cell]:
     """Cells that hold every setting of the space: fine ones over `focus`, and one for each side beyond."""
     cells = _fine_cells(space, sites)
     inner = [cell for cell in cells if cell.stop >= focus.start and cell.start <= focus.stop] or cells
@@ -43,7 +43,7 @@ def cover(space: Space, sites: Sites, focus: Cell) -> list[Cell]:
     return sorted(cells[first : last + 1] + tails)
 
 
-def _fine_cells(space: Space, sites: Sites) -> list[Cell]:
+def _fine_cells(space: Domain, sites: Sites) -> list[Cell]:
     if not isinstance(space, Options) or sites.binned:
         edges = np.unique([0, *sites.first, space.span]).tolist()
         return list(map(Cell, edges, edges[1:]))

@@ -10,7 +10,7 @@ from nearbest._logs.log import Log
 from nearbest._problem.assumptions import Curved, Shape
 from nearbest._problem.checks import is_number
 from nearbest._problem.errors import UsageError
-from nearbest._problem.spaces import MOST_INTEGERS, Continuum, Interval, Options, Point, Space, make_space
+from nearbest._problem.spaces import MOST_INTEGERS, Continuum, Domain, Interval, Options, Point, make_space
 from nearbest._tables.names import Wording, listing
 
 _NUMBERS = re.compile(r"((?<![\w.])-?\d+(?:\.\d+)?|\d+(?:\.\d+)?)")
@@ -19,7 +19,7 @@ _NUMBERS = re.compile(r"((?<![\w.])-?\d+(?:\.\d+)?|\d+(?:\.\d+)?)")
 class Scope(NamedTuple):
     """`points` has the point of each of the log's labels. With a shape, `words` says what is covered."""
 
-    space: Space
+    space: Domain
     points: Sequence[Point]
     words: str | None = None
 

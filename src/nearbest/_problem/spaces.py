@@ -140,7 +140,6 @@ class Options:
 
 
 Domain = Options | Continuum
-Space = Domain
 
 
 def make_space(given: object, *, ordered: bool) -> Domain:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from nearbest._problem.spaces import Point, Space
+from nearbest._problem.spaces import Domain, Point
 from nearbest._result.notation import counted, text
 from nearbest._study.ledger import Span
 
@@ -26,7 +26,7 @@ class Retries:
         self._by_point[span.point] += 1
         return float(min(FIRST_PAUSE * GROWTH ** min(used, 20), LONGEST_PAUSE))
 
-    def warnings(self, space: Space) -> list[str]:
+    def warnings(self, space: Domain) -> list[str]:
         if not self._by_point:
             return []
         most = [f"{n:,} of {text(space.label(point))}" for point, n in self._by_point.most_common(_NAMED)]

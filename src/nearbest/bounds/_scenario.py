@@ -9,7 +9,7 @@ import numpy as np
 from nearbest._problem.assumptions import Curved, Unimodal
 from nearbest._problem.errors import UsageError
 from nearbest._problem.problem import Problem
-from nearbest._problem.spaces import Array, Options, Space
+from nearbest._problem.spaces import Array, Domain, Options
 from nearbest.bounds._ranges import numbers
 
 _JUST_OVER = 1.001  # a lead of just over ε leaves one right answer, so that the floor is a true bound
@@ -107,7 +107,7 @@ def _drawn(problem: Problem, mean: Callable[[Array], Array], words: str) -> Scen
     return Scenario(points, np.asarray(mean(points), dtype=float), words)
 
 
-def _outline(space: Space, mean: Callable[[Array], Array]) -> Array:
+def _outline(space: Domain, mean: Callable[[Array], Array]) -> Array:
     """Points spread evenly, and ever closer together towards the peak, which is found by zooming in."""
     finest = 1 / (space.size - 1) if space.size else 1e-6
     low, high = 0.0, 1.0

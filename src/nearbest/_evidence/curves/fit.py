@@ -13,7 +13,7 @@ from nearbest._geometry.alternatives import Solver, concavity
 from nearbest._geometry.cells import Cell
 from nearbest._geometry.smoothing import smooth
 from nearbest._problem.problem import Problem
-from nearbest._problem.spaces import Array, Space
+from nearbest._problem.spaces import Array, Domain
 
 RESOLUTION = 4.0  # in standard errors of all the trials pooled
 DEPTH = 6.0  # the summit reaches this many resolutions down
@@ -115,7 +115,7 @@ class CurveFit:
         return int(np.argmin(np.where(fit >= fit.max() - softness, apart, np.inf)))
 
 
-def top_step(space: Space, points: Array, fit: Array) -> float:
+def top_step(space: Domain, points: Array, fit: Array) -> float:
     """On a list, how far the top setting stands above the next. A rival must make that up as well."""
     if space.size is None or len(fit) < 2:
         return 0.0
