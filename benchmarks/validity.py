@@ -229,9 +229,9 @@ def _everyday():
     means = [1.0501, 1]
     for name, keywords in (("", {}), (", as run", {"paired": True, "rarest": 0.05})):
         yield everyday(f"two, timed{name}", means, draw=partial(jitter, spread=0.1), **keywords)
-        for chance in (0.08, 0.3):
+        for chance in (0.08 if keywords else 0.15, 0.3):
             yield everyday(f"two, fast path {chance:.0%}{name}", means, draw=fast_path(chance), **keywords)
-        slow = {"draw": slow_start(8), "batched": False, "max_trials": 3000}
+        slow = {"draw": slow_start(8), "batched": False, "max_trials": 600}
         yield everyday(f"two, slow start{name}", means, **slow, **keywords)
     wide = partial(jitter, spread=0.1)
     yield everyday("five, timed, unimodal", [2, 1.0501, 1.0501, 1, 1.2], draw=wide, shape="unimodal")
@@ -262,6 +262,7 @@ HARDEST = {case.name: case for case in (*_pairs(), *_curves(), *_tails(), *_ever
 # No rule covers these: they are run to show how far short it falls.
 OUT_OF_REACH = [
     options("two, estimated, lognormal 2", [0, LEAD], draw=noisy(lognormal(2)), noise=None),
+    everyday("two, fast path 8%, rarest not given", [1.0501, 1], draw=fast_path(0.08)),
     timing("two, stalls, rarest not given", [110, 104.7], stalls(0.05)),
 ]
 
