@@ -4,7 +4,7 @@ BIN := .venv/bin
 # The matrices are small: threads in the linear algebra only get in each other's way.
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: bench bench-quick check-install check-lowest demo test validity
+.PHONY: bench bench-jobs bench-quick check-install check-lowest demo test validity
 
 test: .venv/dev-installed
 	$(BIN)/ruff check .
@@ -31,6 +31,9 @@ demo: .venv/installed
 
 bench: .venv/dev-installed
 	$(BIN)/python -m benchmarks --write
+
+bench-jobs: .venv/dev-installed
+	for job in everyday baseline traffic decisions; do $(BIN)/python -m benchmarks.$$job || exit; done
 
 bench-quick: .venv/dev-installed
 	$(BIN)/python -m benchmarks --quick

@@ -40,7 +40,7 @@ class Auto:
                 return [] if pending else self._in_search_of_spread()
             return allocator.propose(pending)
         if problem.paired:
-            link = [point for point in tally.points() if point not in tally.excluded][:1]
+            link = tally.survivors()[:1]
             return [Order((*fresh, *link), kind.opening(problem))]
         return [Order((point,), kind.opening(problem)) for point in fresh]
 
@@ -49,7 +49,7 @@ class Auto:
         return (self._allocator and self._allocator.split()) or dict.fromkeys(range(size), 1 / size)
 
     def leader(self) -> tuple[Point, float] | None:
-        points = [point for point in self._tally.points() if point not in self._tally.excluded]
+        points = self._tally.survivors()
         means = self._tally.moments(points).mean
         return (points[int(np.argmax(means))], float(means.max())) if points else None
 
@@ -115,7 +115,7 @@ class Auto:
 
     def _in_search_of_spread(self) -> list[Order]:
         """More trials of every setting, since any of them may be the one that differs."""
-        points = [point for point in self._tally.points() if point not in self._tally.excluded]
+        points = self._tally.survivors()
         trials = math.ceil(self._tally.trials / len(points) / 4)
         groups = [tuple(points)] if self._problem.paired else [(point,) for point in points]
         return [Order(group, trials) for group in groups]
@@ -126,7 +126,11 @@ class Auto:
 
     @property
     def _has_no_rival(self) -> bool:
-        return self._problem.space.size == 1 and not self._problem.limits
+        return (
+            self._problem.space.size == 1
+            and self._question.certificate.only_compares
+            and not self._problem.limits
+        )
 
     @property
     def _allocator(self) -> Allocator[Certificate] | None:

@@ -36,7 +36,7 @@ from nearbest._evidence.contrasts import Contrasts, Test
 from nearbest._evidence.designs import design
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
-from nearbest._result.assessment import Assessment, Change, Estimate, Verdict
+from nearbest._result.assessment import Assessment, Change, Verdict
 
 BASELINE_FAILED = "The baseline failed, so there is nothing to compare with. Mend it, or name another."
 CANDIDATE_FAILED = "A setting that failed has no verdict. Mend it, or leave it out."
@@ -158,6 +158,8 @@ class Candidate:
 
 
 class Baseline(Certificate):
+    only_compares = True
+
     def __init__(self, problem: Problem, contrasts: Contrasts) -> None:
         self.problem, self.tally, self.contrasts = problem, contrasts.tally, contrasts
         fractions = {"level": LEVEL_FRACTION * needs_level(self.problem), "changes": 1}
@@ -173,7 +175,7 @@ class Baseline(Certificate):
 
     @classmethod
     def of(cls, problem: Problem, tally: Tally) -> Self | None:
-        points = [point for point in tally.points() if point not in tally.excluded]
+        points = tally.survivors()
         if not points:
             return None
         return cls(problem, design(problem)(for_one_candidate(problem), tally, points, weight=1.0, crowd=1))
@@ -214,9 +216,7 @@ class Baseline(Certificate):
             for point in range(size)
             if point != self.problem.baseline
         ]
-        bounds = contrasts.bounds(self.budget.intervals / (2 * size))
-        columns = (contrasts.streams.size.astype(int), contrasts.mean, *bounds)
-        table = list(map(Estimate, contrasts.points, *(column.tolist() for column in columns)))
+        table = contrasts.table(self.budget.intervals / (2 * size))
         pick = table[self.pick]
         return Assessment(
             pick=pick.point,

@@ -44,6 +44,8 @@ class _Curve(Concave):
 
 
 class ConcaveList(Certificate):
+    only_compares = True
+
     def __init__(self, pairs: Unimodal, curve: Concave) -> None:
         self.problem, self.tally, self.pairs, self.curve = pairs.problem, pairs.tally, pairs, curve
         shares = {

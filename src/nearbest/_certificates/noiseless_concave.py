@@ -31,6 +31,8 @@ _ROUNDING, _NEGLIGIBLE = 1e-12, 1e-3
 class NoiselessConcave(Certificate):
     """Stretch k lies between the tried settings k − 1 and k. The outer two reach the space's ends."""
 
+    only_compares = True
+
     def __init__(self, problem: Problem, tally: Tally) -> None:
         self.problem, self.tally, self.budget = problem, tally, ErrorBudget.divide(problem, {})
         self.points, streams = tally.snapshot()

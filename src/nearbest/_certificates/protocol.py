@@ -27,6 +27,9 @@ class Claims(NamedTuple):
 class Certificate(ABC):
     """What one tally proves. It is built anew when the tally changes, and keeps nothing else."""
 
+    #: Whether it only compares settings, so that a lone one is certified with no trials.
+    only_compares = False
+
     problem: Problem
     tally: Tally
     budget: ErrorBudget

@@ -112,7 +112,7 @@ class Top(Unordered):
 
     @classmethod
     def of(cls, problem: Problem, tally: Tally) -> Self | None:
-        points = [point for point in tally.points() if point not in tally.excluded]
+        points = tally.survivors()
         if not points:
             return None
         weighting = cls.weight_and_crowd(problem, len(tally.in_order_tried()))

@@ -29,7 +29,7 @@ from nearbest._evidence.designs import design
 from nearbest._evidence.fixed_sample import plain_interval
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
-from nearbest._result.assessment import Assessment, Estimate, Lead
+from nearbest._result.assessment import Assessment, Lead
 
 LOYALTY = 0.6  # standard errors by which a well-tried leader is preferred to a lucky newcomer; by simulation
 CENSORED_LEADER = (
@@ -45,6 +45,8 @@ BEST_MEAN_UNMET = "No setting is as good as the best_mean given. Correct it, or 
 class Unordered(Certificate):
     """What the tally proves about one pick: `leader`, an index into `contrasts.points`."""
 
+    only_compares = True
+
     def __init__(self, contrasts: Contrasts, leader: int) -> None:
         self.problem, self.tally, self.contrasts = contrasts.problem, contrasts.tally, contrasts
         self.leader, self.others = leader, np.delete(np.arange(len(contrasts.points)), leader)
@@ -53,7 +55,7 @@ class Unordered(Certificate):
 
     @classmethod
     def of(cls, problem: Problem, tally: Tally) -> Self | None:
-        points = [point for point in tally.points() if point not in tally.excluded]
+        points = tally.survivors()
         if not points:
             return None
         contrasts = design(problem)(problem, tally, points, *cls.weight_and_crowd(problem, len(points)))
@@ -167,7 +169,7 @@ class Unordered(Certificate):
         above = (contrasts.mean - peak) / contrasts.error
         if above.max() < 3 and (self.untried or above[[self.leader, *self.rivals]].max() > -3):
             return None
-        low, high = self._bounds(self.budget.checks)
+        low, high = contrasts.bounds(self.budget.checks * self.each / 2)
         if low.max() > peak:
             return BEST_MEAN_BEATEN
         if not self.untried and high[[self.leader, *self.rivals]].max() < peak:
@@ -217,9 +219,7 @@ class Unordered(Certificate):
     def findings(self) -> Assessment:
         """The assessment of this very pick."""
         contrasts, (contenders, condition) = self.contrasts, self._contenders()
-        low, high = self._bounds(self.budget.intervals)
-        columns = (contrasts.streams.size.astype(int), contrasts.mean, low, high)
-        table = list(map(Estimate, contrasts.points, *(column.tolist() for column in columns)))
+        table = contrasts.table(self.budget.intervals * self.each / 2)
         return Assessment(
             pick=contrasts.points[self.leader],
             estimate=table[self.leader].mean,
@@ -275,6 +275,3 @@ class Unordered(Certificate):
 
     def _uncleared(self, rivals: Array, shortfall: float) -> Array:
         return np.asarray(rivals[~self.against(rivals, shortfall).cleared])
-
-    def _bounds(self, error: float) -> tuple[Array, Array]:
-        return self.contrasts.bounds(error * self.each / 2)

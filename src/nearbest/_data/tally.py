@@ -138,6 +138,10 @@ class Tally:
         """The points with outcomes, in rising order."""
         return sorted(self._streams)
 
+    def survivors(self) -> list[Point]:
+        """Those of `points` that are not excluded."""
+        return [point for point in self.points() if point not in self.excluded]
+
     def first_outcomes(self, point: Point) -> list[float]:
         """A few, if their order is known."""
         return self._streams[point].first if self.live and point in self._streams else []

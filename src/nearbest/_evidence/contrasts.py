@@ -5,6 +5,7 @@ chance that any leader, at any moment and any shift, wrongly rejects "j is at le
 is at most exp(−threshold).
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,11 +14,13 @@ import numpy as np
 
 from nearbest._data.moments import Moments
 from nearbest._data.tally import Tally
-from nearbest._evidence.caution import TINY
+from nearbest._evidence.caution import TINY, excess
 from nearbest._evidence.noise.choice import noise_model
 from nearbest._evidence.noise.model import tolerance_scale
+from nearbest._evidence.streams import Evidence
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
+from nearbest._result.assessment import Estimate
 
 REACH = 1.6  # a close rival is expected this many tolerances from where it would be too good; by simulation
 REACH_OF_NO_CHANGE = 1.0  # the same against a baseline, where the commonest case is no change at all
@@ -123,7 +126,7 @@ class Contrasts(ABC):
     ) -> Test: ...
 
     def bounds(self, error: float) -> tuple[Array, Array]:
-        """Bounds on each setting's mean. Each one ever fails with probability at most `error`."""
+        """Bounds on each setting's mean. Each end ever fails with probability at most `error`."""
         return self.noise.bounds(self.streams, error)
 
     def level(self, setting: int, error: float) -> tuple[float, float, float]:
@@ -137,6 +140,21 @@ class Contrasts(ABC):
     def _level(self, own: Moments, error: float) -> tuple[float, float, float]:
         low, high = self.noise.level(own, error)
         return float(own.mean[0]), float(low[0]), float(high[0])
+
+    def table(self, error: float) -> list[Estimate]:
+        """A row for each setting, with its `bounds`."""
+        columns = (self.streams.size.astype(int), self.mean, *self.bounds(error))
+        return list(map(Estimate, self.points, *(column.tolist() for column in columns)))
+
+    def _test_differences(
+        self, evidence: Evidence, streams: Moments, shift: Array, threshold: float, fewest: Array
+    ) -> Test:
+        """The test where each rival has one stream, of the leader's outcomes less its own."""
+        distance = streams.mean + shift
+        lacking = threshold - math.log(self.weight) - evidence.against(streams, distance[:, None], 1)[:, 0]
+        cleared = (lacking <= 0) & (streams.size > 0) & (streams.size >= fewest)
+        variance = evidence.variance(streams, 1)
+        return Test(cleared, lacking, distance, variance, streams.size, fewest, excess(streams, 1))
 
     def _plain_variance(self, streams: Moments, assumed: Array) -> Array:
         """A fair guess at each variance: what the noise model assumes, or else a shrunk estimate."""

@@ -4,7 +4,6 @@ Who is in a block is settled before it runs, and a level common to the block can
 on that stream, leader i clears j at a shift s when wᵢ M(−s) reaches the threshold.
 """
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,7 +11,7 @@ import numpy as np
 from nearbest._data.blocks import differences, indexed_blocks
 from nearbest._data.moments import Moments, Part, Stream
 from nearbest._data.tally import Tally
-from nearbest._evidence.caution import excess, outliers
+from nearbest._evidence.caution import outliers
 from nearbest._evidence.contrasts import Contrasts, Test
 from nearbest._evidence.noise.model import Sizing, within_range
 from nearbest._problem.problem import Problem
@@ -72,8 +71,4 @@ class Paired(Contrasts):
         # A rare event in the leader's favour shows how large an unseen one against it may be.
         evidence = self.noise.of_difference(self._sizing._replace(outlier=outliers(streams, -1)))
         fewest = np.maximum(evidence.fewest(streams), np.maximum(self.fewest[rivals], self.fewest[leader]))
-        distance = streams.mean + shift
-        lacking = threshold - math.log(self.weight) - evidence.against(streams, distance[:, None], 1)[:, 0]
-        cleared = (lacking <= 0) & (streams.size >= fewest)
-        variance = evidence.variance(streams, 1)
-        return Test(cleared, lacking, distance, variance, streams.size, fewest, excess(streams, 1))
+        return self._test_differences(evidence, streams, shift, threshold, fewest)

@@ -22,7 +22,6 @@ import numpy as np
 
 from nearbest._data.periods import Traffic
 from nearbest._data.tally import Tally
-from nearbest._evidence.caution import excess
 from nearbest._evidence.contrasts import Contrasts, Test
 from nearbest._evidence.noise.model import within_range
 from nearbest._evidence.weighted import Term, weighing
@@ -86,12 +85,8 @@ class Periods(Contrasts):
         terms = [self._term(np.full(len(rivals), leader), 1), self._term(rivals, -1)]
         weights = terms[0].traffic.weights(terms[1].traffic)
         streams, evidence = self._weighing.combine(weights, terms, self.reach)
-        distance = streams.mean + shift
-        lacking = threshold - math.log(self.weight) - evidence.against(streams, distance[:, None], 1)[:, 0]
         fewest = np.zeros(len(rivals)) if self._weighing.exact else evidence.fewest(streams)
-        cleared = (lacking <= 0) & (streams.size > 0) & (streams.size >= fewest)
-        variance = evidence.variance(streams, 1)
-        return Test(cleared, lacking, distance, variance, streams.size, fewest, excess(streams, 1))
+        return self._test_differences(evidence, streams, shift, threshold, fewest)
 
     def _term(self, settings: Array, sign: int) -> Term:
         return Term(settings, self.traffic.take(settings), sign)

@@ -47,7 +47,7 @@ class NoiseModel(ABC):
         return self.of_mean(Sizing()).radius(streams, threshold, side)
 
     def bounds(self, streams: Moments, error: float) -> tuple[Array, Array]:
-        """Bounds on each stream's mean. Each one ever fails with probability at most `error`."""
+        """Bounds on each stream's mean. Each end ever fails with probability at most `error`."""
         low, high = (streams.mean - side * self.radius(streams, -math.log(error), side) for side in (1, -1))
         return within_range(self.problem, low, high)
 
