@@ -216,22 +216,35 @@ def test_the_bernoulli_mixture_on_a_curve_rejects_all_beyond_its_radius():
     assert 2.8 <= min(found) < 5
 
 
-def test_forecast_evidence_is_the_sum_of_bets_fixed_before_their_outcomes():
+@pytest.mark.parametrize("peak", [0.1, 0.3, 0.5, 0.95])
+def test_forecast_evidence_is_the_sum_of_bets_fixed_before_their_outcomes(peak):
     problem, random = on_a_curve(SubGaussian(2)), np.random.default_rng(3)
     tally = Tally.for_problem(problem)
     forecaster, points = forecasts.Forecaster(problem, tally), np.linspace(0, 1, 6)
-    curve, wealth = random.normal(size=6), 0.0
-    for index in np.tile(np.arange(6), 8):
+    curve, wealth = random.normal(size=6), np.zeros(2)  # with the lean for that peak, and with none
+    for index in [0, 2, 5] * 5 + [0, 1, 2, 3, 4, 5] * 8:
         outcomes = random.normal(-(points[index] ** 2), 2, 15)
         tally.add(points[index], outcomes.tolist())
-        if tally.history:
-            assert tally.history[-1].streams.size.sum() <= tally.trials - 15
-            mean, trust = forecasts._forecast(problem, tally.history[-1])
-            bet = trust[index] * (mean[index] - curve[index]) / 4
-            wealth += np.sum(bet * (outcomes - curve[index]) - 2 * bet**2)
+        if tally.history and points[index] in (past := tally.history[-1]).points:
+            assert past.streams.size.sum() <= tally.trials - 15
+            mean, trust, lean = (
+                part[..., past.points.searchsorted(points[index])]
+                for part in forecasts._forecast(problem, past)
+            )
+            leans = np.array([lean[2 * np.sum(past.points < peak)], 0])
+            bet = (trust * (mean - curve[index]) + (1 - trust) * leans) / 4
+            wealth += bet * np.sum(outcomes - curve[index]) - 15 * 2 * bet**2
     evidence = forecaster.evidence(gather(problem, tally), np.full(6, 4.0))
-    distance = (curve - evidence.mean) ** 2 @ (1 / np.diag(evidence.covariance))
-    assert distance / 2 - evidence.penalty.item() == pytest.approx(wealth)
+    (shift,), (extra,) = evidence.leaning([Cell(peak, peak)])
+    distance = (curve - evidence.mean - [shift, 0 * shift]) ** 2 @ (1 / np.diag(evidence.covariance))
+    assert distance / 2 - evidence.penalty.item() - [extra, 0] == pytest.approx(wealth)
+
+    # The curve is on the edge of the set at its own wealth, for every cell that holds its peak.
+    weights = ((curve - evidence.mean - shift) / np.diag(evidence.covariance))[None]
+    gap = Cell(*points[points.searchsorted(peak) + np.array([-1, 0])])
+    own, whole = (evidence.radius_given([cell], weights, wealth[0]) for cell in (gap, Cell(0, 1)))
+    assert own == pytest.approx(weights @ (curve - evidence.mean))
+    assert whole >= own
 
 
 def test_a_cells_ceilings_are_above_any_concave_peak_in_it():

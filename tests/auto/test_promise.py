@@ -87,6 +87,7 @@ def shrinks_the_confidence_set(model):
     def plant(patch):
         radius = model.radius
         patch.setattr(model, "radius", lambda self, weights, bar: 0.02 * radius(self, weights, bar))
+        patch.delattr("nearbest._evidence.curves.forecasts.ForecastEvidence.radius_given")
         believes_any_variance(patch)
         patch.setattr(concave.Concave, "early", False)
         patch.setattr(concave_set.ConcaveSet, "empty", False)

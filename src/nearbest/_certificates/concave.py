@@ -84,14 +84,14 @@ class Concave(Certificate):
         return self._set(self._forecaster.evidence(*self._believed), "forecasts")
 
     @cached_property
-    def closest(self) -> ConcaveSet | None:
+    def tightest(self) -> ConcaveSet | None:
         """The set that is closest to a certificate."""
-        forecast, curve = self._by_forecast, self.fit
-        quiet = curve.error**2 * self.tally.trials < max(curve.tolerance, np.ptp(curve.rough) / 30) ** 2
+        forecast, fit = self._by_forecast, self.fit
+        quiet = fit.error**2 * self.tally.trials < max(fit.tolerance, np.ptp(fit.concave) / 30) ** 2
         regret = math.inf if forecast is None else forecast.evidence.penalty.item() - len(forecast.mean) / 3
         if forecast is None or (not forecast.certified and (quiet or regret > 6)):
-            candidates = [proof for proof in (forecast, self._by_mixture) if proof]
-            forecast = min(candidates, key=lambda proof: proof.lacking + proof.empty, default=None)
+            candidates = [curves for curves in (forecast, self._by_mixture) if curves]
+            forecast = min(candidates, key=lambda curves: curves.lacking + curves.empty, default=None)
         return forecast and forecast.with_better_pick()
 
     @cached_property
@@ -100,14 +100,14 @@ class Concave(Certificate):
 
         A peak can hide in an interval until the curve is known to well within the tolerance.
         """
-        problem, curve = self.problem, self.fit
+        problem, fit = self.problem, self.fit
         even = isinstance(problem.noise, SubGaussian) and problem.peak is None  # then `error` is no guess
-        vague = curve.error > (0.4 if even else 0.7) * curve.tolerance
+        vague = fit.error > (0.4 if even else 0.7) * fit.tolerance
         return vague and problem.space.size is None and problem.lipschitz is None
 
     @property
     def certified(self) -> bool:
-        return not self.early and self.closest is not None and self.closest.certified and not self._doubted
+        return not self.early and self.tightest is not None and self.tightest.certified and not self._doubted
 
     @cached_property
     def _doubted(self) -> bool:
@@ -117,7 +117,7 @@ class Concave(Certificate):
     @cached_property
     def refutation(self) -> str | None:
         empty = (
-            not self.early and self.closest is not None and not self.closest.lacking and self.closest.empty
+            not self.early and self.tightest is not None and not self.tightest.lacking and self.tightest.empty
         )
         if (empty or concave_checks.suspect(self.problem, self.fit)) and self._by_mixture:
             return concave_checks.refutation(self._by_mixture)
@@ -125,31 +125,31 @@ class Concave(Certificate):
 
     @property
     def obstacle(self) -> str | None:
-        return self.closest.allowance.obstacle if needs_level(self.problem) and self.closest else None
+        return self.tightest.allowance.obstacle if needs_level(self.problem) and self.tightest else None
 
     def assess(self) -> Assessment:
-        closest, curve = self.closest, self.fit
-        if closest is None or self.refutation:
-            return concave_findings.sketch(self.problem, self.tally, curve, trust_shape=not self.refutation)
-        proved, tolerance = concave_findings.gap(closest), self.problem.tolerance.size
+        tightest, fit = self.tightest, self.fit
+        if tightest is None or self.refutation:
+            return concave_findings.sketch(self.problem, self.tally, fit, trust_shape=not self.refutation)
+        proved, tolerance = concave_findings.gap(tightest), self.problem.tolerance.size
         if (
             self.problem.paired
-            and closest is self._by_forecast
-            and not closest.certified
+            and tightest is self._by_forecast
+            and not tightest.certified
             and self._by_mixture
         ):
             # Block forecasts start slowly, so at an early stop the mixture often proves more.
             other_gap = concave_findings.gap(self._by_mixture)
             if other_gap < proved:
-                closest, proved = self._by_mixture, other_gap
-        top = curve.sites.points[np.argmax(curve.rough)].item()
-        if self._forecaster is None and top != closest.pick:
+                tightest, proved = self._by_mixture, other_gap
+        top = fit.sites.points[np.argmax(fit.concave)].item()
+        if self._forecaster is None and top != tightest.pick:
             # The best-looking setting is the natural pick, unless the summit's middle has a better claim.
-            other = closest.for_pick(top)
+            other = tightest.for_pick(top)
             other_gap = concave_findings.gap(other)
-            if other_gap <= (tolerance if closest.certified else 1.5 * proved):
-                closest, proved = other, other_gap
-        return concave_findings.assess(closest, math.inf if self._doubted else proved)
+            if other_gap <= (tolerance if tightest.certified else 1.5 * proved):
+                tightest, proved = other, other_gap
+        return concave_findings.assess(tightest, math.inf if self._doubted else proved)
 
 
 def _forecaster(problem: Problem, tally: Tally) -> Forecaster | BlockForecaster | None:

@@ -15,26 +15,26 @@ STEEP = 5.0  # the misfit that a Lipschitz constant may add
 ESTIMATED_LEVEL = 0.01  # of the usual level, since heavy tails can pass for a bend
 
 
-def suspect(problem: Problem, curve: CurveFit) -> bool:
+def suspect(problem: Problem, fit: CurveFit) -> bool:
     """A quick look at whether the full tests could find anything."""
-    if curve.misfit > 4 + len(curve.mean) / 2:
+    if fit.misfit > 4 + len(fit.mean) / 2:
         return True
     peak = None if problem.paired else problem.peak
-    if peak is not None and abs(curve.origin + curve.fit.max() - peak) > 4 * curve.error:
+    if peak is not None and abs(fit.origin + fit.heights.max() - peak) > 4 * fit.error:
         return True
     if problem.lipschitz is None:
         return False
-    place, fit = curve.sites.place, curve.rough
-    excess = np.abs(fit[:, None] - fit) - problem.lipschitz * np.abs(place[:, None] - place)
-    return bool(np.any(excess > curve.errors / 2))
+    place, heights = fit.sites.place, fit.concave
+    excess = np.abs(heights[:, None] - heights) - problem.lipschitz * np.abs(place[:, None] - place)
+    return bool(np.any(excess > fit.errors / 2))
 
 
-def too_steep(proof: ConcaveSet) -> bool:
+def too_steep(curves: ConcaveSet) -> bool:
     """Whether the declared Lipschitz constant looks false, though not yet provably. Then trials go on."""
-    place, covariance = proof.sites.place, proof.evidence.covariance
+    place, covariance = curves.sites.place, curves.evidence.covariance
     bounded, free = (
-        Solver(proof.mean, concavity(place, slope), covariance).project().misfit[0]
-        for slope in (proof.problem.lipschitz, None)
+        Solver(curves.mean, concavity(place, slope), covariance).project().misfit[0]
+        for slope in (curves.problem.lipschitz, None)
     )
     return bool(bounded - free > STEEP)
 
@@ -47,20 +47,20 @@ def no_curve_fits(problem: Problem) -> str:
     )
 
 
-def refutation(proof: ConcaveSet) -> str | None:
-    """Why the data contradict what was declared, if they do. `proof` should rest on the mixture."""
-    problem, evidence = proof.problem, proof.evidence
-    threshold = -math.log(proof.budget.checks * (1 if problem.sigma else ESTIMATED_LEVEL))
-    shape = concavity(proof.sites.place, problem.lipschitz)
-    for solver in (Solver(proof.mean, shape, evidence.covariance), proof.solver):
-        closest = solver.project()
-        if closest.bound(evidence.radius(closest.weights, threshold))[0] < 0:
+def refutation(curves: ConcaveSet) -> str | None:
+    """Why the data contradict what was declared, if they do. `curves` should rest on the mixture."""
+    problem, evidence = curves.problem, curves.evidence
+    threshold = -math.log(curves.budget.checks * (1 if problem.sigma else ESTIMATED_LEVEL))
+    shape = concavity(curves.sites.place, problem.lipschitz)
+    for solver in (Solver(curves.mean, shape, evidence.covariance), curves.solver):
+        nearest = solver.project()
+        if nearest.bound(evidence.radius(nearest.weights, threshold))[0] < 0:
             return no_curve_fits(problem)
     if problem.peak is None or problem.paired:
         return None
-    nowhere = np.zeros(len(proof.mean))
-    claims = [proof.mean_claims(proof.place)[0]]
-    claims += [peak_claim(proof.sites, cell, nowhere, problem.lipschitz, None) for cell in proof.cells]
-    below, *peaks = proof.solver.highest(claims, lambda weights: evidence.radius(weights, threshold), 3)
-    known = problem.peak - proof.origin
+    nowhere = np.zeros(len(curves.mean))
+    claims = [curves.mean_claims(curves.place)[0]]
+    claims += [peak_claim(curves.sites, cell, nowhere, problem.lipschitz, None) for cell in curves.cells]
+    below, *peaks = curves.solver.highest(claims, lambda weights: evidence.radius(weights, threshold), 3)
+    known = problem.peak - curves.origin
     return BEST_MEAN_BEATEN if -below > known else BEST_MEAN_UNMET if max(peaks) < known else None

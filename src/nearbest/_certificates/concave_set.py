@@ -7,7 +7,7 @@ and so s. Least squares proposes the combination, and nothing else of the solver
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -17,12 +17,14 @@ from nearbest._data.tally import Tally
 from nearbest._evidence.curves.evidence import CurveEvidence
 from nearbest._evidence.curves.fit import CurveFit
 from nearbest._evidence.noise.choice import noise_model
-from nearbest._geometry.alternatives import Alternatives, Claim, Solver, concavity, no_claim
+from nearbest._geometry.alternatives import Claim, Solver, concavity, no_claim
 from nearbest._geometry.cells import Cell, ceilings, chord, cover, peak_claim
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
 
-WORTH_SPLITTING = 1.6  # a cell is split in two once every bound is within this many tolerances
+# Cells are halved again while every bound is within this many tolerances. Each halving gains half as much.
+SPLITS = (1.8, 1.3, 1.15, 1.07)
+CLOSE = 1.5  # log evidence; with less than this to find, all cells and other picks are worth testing
 
 
 class ConcaveSet:
@@ -32,15 +34,15 @@ class ConcaveSet:
         self,
         problem: Problem,
         tally: Tally,
-        curve: CurveFit,
+        fit: CurveFit,
         evidence: CurveEvidence,
         budget: ErrorBudget,
         threshold: float,
         pick: Point,
     ) -> None:
-        self.problem, self.tally, self.curve = problem, tally, curve
+        self.problem, self.tally, self.fit = problem, tally, fit
         self.evidence, self.budget, self.threshold = evidence, budget, threshold
-        self.sites, self.origin = evidence.sites, curve.origin
+        self.sites, self.origin = evidence.sites, fit.origin
         self.mean = evidence.mean - self.origin
         self.pick = self._within_the_sites(pick)
         self.place = float(problem.space.places(self.pick))
@@ -72,7 +74,7 @@ class ConcaveSet:
     @cached_property
     def cells(self) -> list[Cell]:
         # Under shared seeds the curve's errors understate how far away a peak could still be.
-        focus = Cell(0, self.problem.space.span) if self.problem.paired else self.curve.focus
+        focus = Cell(0, self.problem.space.span) if self.problem.paired else self.fit.focus
         return cover(self.problem.space, self.sites, focus)
 
     @cached_property
@@ -92,7 +94,7 @@ class ConcaveSet:
         size = self.sites.streams.size
         bet = np.cos(2 * np.pi * (np.cumsum(size) - size / 2) / size.sum())
         guess = self.evidence.strongest((size * (bet - bet @ size / size.sum()))[None], self.threshold)
-        lead = max(self.curve.tolerance, self.curve.error)
+        lead = max(self.fit.tolerance, self.fit.error)
         weights = self._solver_for(guess).solve([self.claim(cell) for cell in self._flanks], lead).weights
         return self.evidence.strongest(weights, self.threshold) if weights.any() else guess
 
@@ -105,17 +107,27 @@ class ConcaveSet:
             self.mean, concavity(self.sites.place, self.problem.lipschitz), self.evidence.metric(member)
         )
 
-    def bound(self, rivals: Alternatives) -> Array:
-        return rivals.bound(self.evidence.radius(rivals.weights, self.threshold))
+    def _radius(self, weights: Array, peak: Cell | None = None) -> Array:
+        if peak is None:
+            return self.evidence.radius(weights, self.threshold)
+        return self.evidence.radius_given([peak] * len(weights), weights, self.threshold)
 
-    def highest(self, claims: Sequence[Claim], rounds: int = 3) -> Array:
-        return self.solver.highest(
-            claims, lambda weights: self.evidence.radius(weights, self.threshold), rounds
-        )
+    def test(self, cells: Sequence[Cell], level: float) -> tuple[Array, Array]:
+        """For each cell, a bound on a peak's lead over the pick, and the misfit of a lead of `level`."""
+        claims, (shifts, regrets) = [self.claim(cell) for cell in cells], self.evidence.leaning(cells)
+        rivals, caps = self.solver.solve(claims, level, shifts), np.array([claim.cap for claim in claims])
+        bounds = rivals.bound(self.evidence.radius_given(cells, rivals.weights, self.threshold))
+        harmless = caps <= level  # with no tolerance, a peak at the pick meets its claim, yet is no rival
+        return np.where(harmless, caps, bounds), np.where(harmless, np.inf, rivals.misfit - regrets)
 
-    def extremes(self, claims: Sequence[Claim], rounds: int = 3) -> Array:
-        """As `highest`, but where no curve turns out to be left, nothing is claimed."""
-        found = self.highest(claims, rounds)
+    def lead(self, cell: Cell) -> float:
+        """A tight bound on the lead of a peak in one cell."""
+        claims, shift = [self.claim(half) for half in cell.halves()], self.evidence.leaning([cell])[0]
+        return float(self.solver.highest(claims, partial(self._radius, peak=cell), 5, shift).max())
+
+    def extremes(self, claims: Sequence[Claim], rounds: int, peak: Cell | None = None) -> Array:
+        """A bound on each claim, or none where no curve is left. For a certificate, give `peak`."""
+        found = self.solver.highest(claims, partial(self._radius, peak=peak), rounds)
         return np.where(found > -math.inf, found, math.inf)
 
     @cached_property
@@ -128,27 +140,27 @@ class ConcaveSet:
             error = self.budget.shares["level"] * setting_weight(problem, len(self.tally.points()))
             low, high = noise_model(problem).level(own, error)
             return Allowance.from_bounds(problem, *map(float, (own.mean[0], low[0], high[0], own.size[0])))
-        below, above = self.extremes(self.mean_claims(self.place))
-        mean = self.origin + self.curve.fit.max()
+        below, above = self.extremes(self.mean_claims(self.place), 3, Cell(0, problem.space.span))
+        mean = self.origin + self.fit.heights.max()
         return Allowance.from_bounds(
             problem, mean, self.origin - below, self.origin + above, self.tally.trials / 10
         )
 
     def _test(self, cells: Sequence[Cell]) -> tuple[Array, Array]:
-        """For each cell, a bound on a peak's lead over the pick, and the rival's misfit at the tolerance."""
-        level = self.allowance.allowed if self.allowance.usable else self.allowance.likely
-        claims = [self.claim(cell) for cell in cells]
-        rivals, caps = self.solver.solve(claims, level), np.array([claim.cap for claim in claims])
-        harmless = caps <= level  # with no tolerance, a peak at the pick meets its claim, yet is no rival
-        return np.where(harmless, caps, self.bound(rivals)), np.where(harmless, np.inf, rivals.misfit)
+        return self.test(cells, self.allowance.allowed if self.allowance.usable else self.allowance.likely)
 
     @cached_property
     def tests(self) -> tuple[Array, Array]:
-        bounds, misfits = self._test(self.cells)
-        allowed = self.allowance.allowed
-        close = [i for i, cell in enumerate(self.cells) if bounds[i] > allowed and cell.start < cell.stop]
-        if close and bounds.max() < WORTH_SPLITTING * allowed:
-            finer, their_misfits = self._test([half for i in close for half in self.cells[i].halves()])
+        return self._refined(self.cells, SPLITS)
+
+    def _refined(self, cells: Sequence[Cell], splits: Sequence[float]) -> tuple[Array, Array]:
+        """Test the cells, and then the halves of those that fail, while all are close to passing."""
+        (bounds, misfits), allowed = self._test(cells), self.allowance.allowed
+        close = [i for i, cell in enumerate(cells) if bounds[i] > allowed and cell.start < cell.stop]
+        if close and splits and bounds.max() < splits[0] * allowed:
+            finer, their_misfits = self._refined(
+                [half for i in close for half in cells[i].halves()], splits[1:]
+            )
             bounds[close] = np.minimum(bounds[close], finer.reshape(-1, 2).max(axis=1))
             misfits[close] = their_misfits.reshape(-1, 2).min(axis=1)
         return bounds, misfits
@@ -158,14 +170,15 @@ class ConcaveSet:
         """Roughly, the log evidence still to be found. Far from the end, two likely rivals tell enough."""
         needed = self.threshold + self.evidence.penalty[self.member]
         bounds, misfits = self._test(self._flanks)
-        if needed - misfits.min() < 1.5 or bounds.max() <= self.allowance.allowed:
+        if needed - misfits.min() < CLOSE or bounds.max() <= self.allowance.allowed:
             bounds, misfits = self.tests
         return 0.0 if bounds.max() <= self.allowance.allowed else max(float(needed - misfits.min()), 0.01)
 
     @cached_property
     def empty(self) -> bool:
         """Whether the evidence rejects every concave curve. Then it would 'prove' anything."""
-        return bool(self.bound(self.solver.project())[0] < 0)
+        nearest = self.solver.project()
+        return bool(nearest.bound(self._radius(nearest.weights))[0] < 0)
 
     @property
     def certified(self) -> bool:
@@ -173,18 +186,18 @@ class ConcaveSet:
 
     def for_pick(self, pick: Point) -> "ConcaveSet":
         return ConcaveSet(
-            self.problem, self.tally, self.curve, self.evidence, self.budget, self.threshold, pick
+            self.problem, self.tally, self.fit, self.evidence, self.budget, self.threshold, pick
         )
 
     def with_half_the_error(self) -> "ConcaveSet":
         threshold = self.threshold + math.log(2)
         return ConcaveSet(
-            self.problem, self.tally, self.curve, self.evidence, self.budget, threshold, self.pick
+            self.problem, self.tally, self.fit, self.evidence, self.budget, threshold, self.pick
         )
 
     def with_better_pick(self) -> "ConcaveSet":
         """If the certificate is close and all its obstacles are on one side, try the next site that way."""
-        if not 0 < self.lacking < 1.5 or self.sites.binned:
+        if not 0 < self.lacking < CLOSE or self.sites.binned:
             return self
         open_ = np.array(self.cells)[self.tests[0] > self.allowance.allowed]
         points, place = self.sites.points, self.sites.place

@@ -71,32 +71,47 @@ class Solver:
         self._columns, self._norms = _columns(shape.rows @ self._root, self._slack)
         self._target = np.append(np.zeros(len(mean)), 1)
 
-    def solve(self, claims: Sequence[Claim], levels: Array | float) -> Alternatives:
-        """Test each claim at its level of s."""
+    def solve(
+        self, claims: Sequence[Claim], levels: Array | float, shifts: Array | float = 0.0
+    ) -> Alternatives:
+        """Test each claim at its level of s. Its rival is sought near `mean` plus its row of `shifts`."""
         rows = np.concatenate([claim.rows for claim in claims])
         value = rows @ self.mean + np.concatenate([claim.offsets for claim in claims])
-        levels = levels + np.zeros(len(claims))
-        columns, norms = _columns(rows @ self._root, value - np.repeat(levels, [len(c.rows) for c in claims]))
+        levels, shifts = levels + np.zeros(len(claims)), shifts + np.zeros((len(claims), len(self.mean)))
+        owner = np.repeat(np.arange(len(claims)), [len(claim.rows) for claim in claims])
+        columns, norms = _columns(
+            rows @ self._root, value + (rows * shifts[owner]).sum(axis=1) - levels[owner]
+        )
+        bends = shifts @ self._shape.rows.T / self._norms
         fixed, start = len(self._slack), 0
         base, own = np.zeros((len(claims), fixed)), np.zeros((len(claims), len(rows)))
         for index, claim in enumerate(claims):
             mine = slice(start, start := start + len(claim.rows))
-            found = _multipliers(np.concatenate([self._columns, columns[mine]]), self._target)
+            conditions = np.concatenate([self._columns, columns[mine]])
+            conditions[:fixed, -1] -= bends[index]
+            found = _multipliers(conditions, self._target)
             base[index], own[index, mine] = found[:fixed], found[fixed:]
         base, own = base / self._norms, own / norms
         largest = np.maximum(base.max(axis=1, initial=1e-300), own.max(axis=1, initial=0))[:, None]
         base, own = base / largest, own / largest
         weights, stake = base @ self._shape.rows + own @ rows, own.sum(axis=1)
         at_data = base @ self._slack + own @ value
-        pushed, needed = weights @ self.metric, np.maximum(stake * levels - at_data, 0)
+        pushed = weights @ self.metric
+        needed = np.maximum(stake * levels - at_data - (weights * shifts).sum(axis=1), 0)
         step = needed / np.maximum((pushed * weights).sum(axis=1), 1e-18 * needed**2 + 1e-300)
-        return Alternatives(weights, at_data, stake, step * needed / 2, pushed * step[:, None])
+        return Alternatives(weights, at_data, stake, step * needed / 2, shifts + pushed * step[:, None])
 
     def project(self) -> Alternatives:
         """The concave curve closest to the data."""
         return self.solve([no_claim(len(self.mean))], 0.0)
 
-    def highest(self, claims: Sequence[Claim], radius: Callable[[Array], Array], rounds: int) -> Array:
+    def highest(
+        self,
+        claims: Sequence[Claim],
+        radius: Callable[[Array], Array],
+        rounds: int,
+        shift: Array | float = 0.0,
+    ) -> Array:
         """A tight bound on s for each claim. Each round tests at the last bound, as in Newton's method."""
         bounds = np.array([claim.cap for claim in claims])
         levels, strides = np.empty((2, len(claims)))
@@ -108,10 +123,12 @@ class Solver:
         for _ in range(rounds):
             if not which.size:
                 break
-            found = self.solve([claims[i] for i in which.tolist()], levels[which])
+            found = self.solve([claims[i] for i in which.tolist()], levels[which], shift)
             reach = radius(found.weights)
             bounds[which] = np.minimum(bounds[which], found.bound(reach))
-            margins = reach / np.where(found.stake > 1e-12, found.stake, np.inf)
+            margins = (reach - (found.weights * shift).sum(axis=1)) / np.where(
+                found.stake > 1e-12, found.stake, np.inf
+            )
             which = which[np.abs(bounds[which] - levels[which]) >= SETTLED * margins]
             strides *= 4
             levels = np.where(np.isfinite(bounds), bounds, levels + strides)

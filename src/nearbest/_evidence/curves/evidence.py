@@ -4,6 +4,7 @@ Whatever the noise, the set is used through one question: how far can y·f excee
 The proofs are in docs/guarantee.md.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from nearbest._evidence.bets import Bets
 from nearbest._evidence.curves.kernels import Kernels
 from nearbest._evidence.curves.sites import Sites
+from nearbest._geometry.cells import Cell
 from nearbest._problem.spaces import Array
 
 
@@ -61,6 +63,14 @@ class CurveEvidence:
             slope = (terms * (half_square / spreads)).sum(axis=1, keepdims=True)
             half_square *= 1 - np.log(total) * total / slope
         return np.asarray(np.sqrt(2 * half_square[:, 0]))
+
+    def radius_given(self, peaks: Sequence[Cell], weights: Array, threshold: float) -> Array:
+        """As `radius`, over the curves that peak in each row's cell."""
+        return self.radius(weights, threshold)
+
+    def leaning(self, peaks: Sequence[Cell]) -> tuple[Array, Array]:
+        """Roughly, how a peak in each cell moves `mean` and adds to `penalty`. It only guides a search."""
+        return np.zeros((len(peaks), len(self.mean))), np.zeros(len(peaks))
 
     def _spreads(self, weights: Array) -> Array:
         plain = ((weights @ self.covariance) * weights).sum(axis=1)

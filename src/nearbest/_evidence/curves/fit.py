@@ -23,7 +23,7 @@ SOFTNESS = 0.2  # in tolerances: heights this close count as level when the pick
 
 @dataclass(frozen=True)
 class CurveFit:
-    """`mean` is the data, with its `errors`, and `rough` the closest concave curve.
+    """`mean` is the data, with its `errors`, and `concave` the nearest concave curve.
 
     `variance` is that of one trial at each site. Means are measured from `origin`, to keep their precision.
     """
@@ -33,7 +33,7 @@ class CurveFit:
     mean: Array
     errors: Array
     variance: Array
-    rough: Array
+    concave: Array
     misfit: float
     tolerance: float
 
@@ -59,30 +59,30 @@ class CurveFit:
         cls, problem: Problem, sites: Sites, mean: Array, covariance: Array, variance: Array
     ) -> "CurveFit":
         origin = float(mean[np.argmax(sites.streams.size)])
-        closest = Solver(mean - origin, concavity(sites.place, None), covariance).project()
-        rough, tolerance = mean - origin + closest.shift[0], tolerance_scale(problem, sites.streams)
+        nearest = Solver(mean - origin, concavity(sites.place, None), covariance).project()
+        concave, tolerance = mean - origin + nearest.shift[0], tolerance_scale(problem, sites.streams)
         return cls(
             sites,
             origin,
             mean - origin,
             np.sqrt(np.diag(covariance)),
             variance,
-            rough,
-            float(closest.misfit[0]),
+            concave,
+            float(nearest.misfit[0]),
             tolerance,
         )
 
     @cached_property
     def error(self) -> float:
         """The standard error of all the trials pooled, at the noise of the curve's higher half."""
-        size, high = self.sites.streams.size, self.rough >= np.median(self.rough)
+        size, high = self.sites.streams.size, self.concave >= np.median(self.concave)
         return float(np.sqrt(np.average(self.variance[high], weights=size[high]) / size.sum()))
 
     @cached_property
     def top(self) -> slice:
         """The sites on the summit."""
         depth = DEPTH * max(self.tolerance, RESOLUTION * self.error)
-        high = np.flatnonzero(self.rough >= self.rough.max() - depth)
+        high = np.flatnonzero(self.concave >= self.concave.max() - depth)
         return slice(int(high[0]), int(high[-1]) + 1)
 
     @property
@@ -92,33 +92,33 @@ class CurveFit:
     @cached_property
     def smoothed(self) -> tuple[Array, Array]:
         """The fit and its variance. It blends the concave fit, for corners, with a spline, for bends."""
-        fit, doubt, top = self.rough.copy(), self.variance / self.sites.streams.size, self.top
+        heights, doubt, top = self.concave.copy(), self.variance / self.sites.streams.size, self.top
         spline, doubt[top] = smooth(self.sites.place[top], self.mean[top], doubt[top])
-        fit[top] = CORNERS * fit[top] + (1 - CORNERS) * spline
-        return fit, doubt
+        heights[top] = CORNERS * heights[top] + (1 - CORNERS) * spline
+        return heights, doubt
 
     @property
-    def fit(self) -> Array:
+    def heights(self) -> Array:
         return self.smoothed[0]
 
     @cached_property
     def leader(self) -> int:
         """The site nearest the middle of the summit, where a certificate is cheapest."""
-        place, fit = self.sites.place, self.fit
+        place, heights = self.sites.place, self.heights
         if len(place) < 3:
-            return int(np.argmax(fit))
+            return int(np.argmax(heights))
         softness = SOFTNESS * self.tolerance + self.error
         fine = np.linspace(place[:-1], place[1:], 9)[:-1].T.ravel()
-        heights = np.interp(fine, place, fit)
+        heights = np.interp(fine, place, heights)
         weights = np.exp((heights - heights.max()) / softness) * np.repeat(np.diff(place), 8)
         apart = np.abs(place - weights @ fine / weights.sum())
-        return int(np.argmin(np.where(fit >= fit.max() - softness, apart, np.inf)))
+        return int(np.argmin(np.where(heights >= heights.max() - softness, apart, np.inf)))
 
 
-def top_step(space: Domain, points: Array, fit: Array) -> float:
+def top_step(space: Domain, points: Array, heights: Array) -> float:
     """On a list, how far the top setting stands above the next. A rival must make that up as well."""
-    if space.size is None or len(fit) < 2:
+    if space.size is None or len(heights) < 2:
         return 0.0
-    top = int(np.argmax(fit))
-    steps = np.abs(np.diff(fit)) / np.maximum(np.diff(points), 1)
+    top = int(np.argmax(heights))
+    steps = np.abs(np.diff(heights)) / np.maximum(np.diff(points), 1)
     return float(steps[max(top - 1, 0) : top + 1].min())

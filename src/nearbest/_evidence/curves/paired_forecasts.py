@@ -12,10 +12,11 @@ import numpy as np
 import scipy
 
 from nearbest._data.blocks import differences
-from nearbest._data.tally import Tally
+from nearbest._data.tally import FIRST_SNAPSHOT, SNAPSHOT_GROWTH, Tally
 from nearbest._evidence import caution
 from nearbest._evidence.curves.evidence import CurveEvidence
 from nearbest._evidence.curves.fit import top_step
+from nearbest._evidence.curves.forecasts import trust
 from nearbest._evidence.curves.paired import CONDITION, anchored
 from nearbest._evidence.curves.sites import Sites
 from nearbest._geometry.alternatives import Solver, concavity
@@ -24,9 +25,6 @@ from nearbest._problem.spaces import Array, Point
 
 Blocks = dict[tuple[Point, ...], Array]
 
-FIRST, GROWTH = 60, 1.25  # the trials at which forecasts are first made, and made again
-DOUBT = 4.0  # as in `forecasts.py`
-LEAST_TRUST, MOST_TRUST = 0.1, 0.9
 COMPANY = 0.25  # a setting is bet on if that leaves this share of the earlier blocks to learn from
 
 
@@ -47,7 +45,7 @@ class BlockForecaster:
         self._past: Blocks = {}
         self._stretch: dict[tuple[Point, ...], list[Array]] = defaultdict(list)
         self._settled: list[Term] = []
-        self._read, self._trials, self._next = 0, 0, float(FIRST)
+        self._read, self._trials, self._next = 0, 0, float(FIRST_SNAPSHOT)
 
     def evidence(self, sites: Sites, variance: Array) -> CurveEvidence | None:
         """The evidence at those of `sites` that bets link to the most tried one. `variance` is not needed."""
@@ -89,7 +87,7 @@ class BlockForecaster:
                     for members, parts in self._stretch.items():
                         self._past[members] = np.concatenate([self._past.get(members, parts[0][:0]), *parts])
                     self._stretch.clear()
-                    self._next = self._trials * GROWTH
+                    self._next = self._trials * SNAPSHOT_GROWTH
         self._read = len(self._tally.block_log)
 
     def _score(self) -> list[Term]:
@@ -122,17 +120,17 @@ def _term(problem: Problem, past: Blocks, points: tuple[Point, ...], outcomes: A
     fit = heights + Solver(heights, concavity(place, None), spread).project().shift[0]
     guess, doubt = design @ fit, np.diag(spread).mean() / count
     needed = tolerance + top_step(problem.space, np.array(kept), fit)
-    trust = np.clip(1 / (1 + DOUBT * doubt / max(needed**2, doubt / 4)), LEAST_TRUST, MOST_TRUST)
+    eta = float(trust(max(needed, doubt**0.5 / 2), doubt))
     precision = np.linalg.inv(covariance) / caution.curve_inflation(problem, np.array(count), excess)
     seen = np.diff(outcomes[:, [points.index(point) for point in kept]])
-    mean, weighed = seen.mean(axis=0), len(seen) * trust * precision
+    mean, weighed = seen.mean(axis=0), len(seen) * eta * precision
     return Term(
         kept,
-        (2 - trust) * design.T @ weighed @ design,
-        design.T @ weighed @ (mean + (1 - trust) * guess),
-        float(guess @ weighed @ (mean - trust * guess / 2)),
-        float(trust * np.sum((seen - guess) @ precision * (seen - guess))),
-        trust * seen.size,
+        (2 - eta) * design.T @ weighed @ design,
+        design.T @ weighed @ (mean + (1 - eta) * guess),
+        float(guess @ weighed @ (mean - eta * guess / 2)),
+        float(eta * np.sum((seen - guess) @ precision * (seen - guess))),
+        eta * seen.size,
     )
 
 
