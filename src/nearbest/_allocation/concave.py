@@ -26,8 +26,9 @@ from nearbest._result.assessment import Assessment
 FASTEST, SLOWEST = 0.5, 0.03  # a round's size, as a share of the trials so far
 DARING = 0.22  # and as a share of the trials thought to remain
 NEAR = 3.5  # with less log evidence than this to find, plans start from the evidence and not from the fit
+LOPSIDED = 1.0  # with this much more to find on one side of the pick, a site is added to pick instead
 WIDTH = 2.3  # of the first spread of trials, in tolerances below the top
-COARSE = 0.08  # the share of the summit that may lie between two sites
+COARSE = 0.11  # the share of the summit that may lie between two sites
 HIDDEN = 0.18  # the share of a rival's lead that may hide between two sites
 SCOUTING = 0.02  # the share of trials spread over all sites, which feeds the shape check
 NEGLECTED = 0.05  # a site's trials as a share of the leader's
@@ -102,6 +103,13 @@ def _round(
     most = total if fit.error > needed > 0 else FASTEST * total
     budget = float(max(min(max(DARING * remaining, SLOWEST * total), most), 4))
     wanted = space.nearest(np.array(plan.places) / space.span).tolist()
+    if (
+        curves is not None
+        and lacking < NEAR
+        and not problem.paired
+        and (beside := curves.neighbour(LOPSIDED)) is not None
+    ):
+        wanted.append(space.nearest([(curves.place + space.places(beside)) / 2 / space.span]).item())
     new = [point for point in dict.fromkeys(wanted) if point not in points and point not in pending]
     start = max(opening, round(0.3 * budget / len(points)))
     if problem.paired and problem.sigma is None:
@@ -176,7 +184,7 @@ def _some(cells: list[Cell], trials: float) -> list[Cell]:
 def _spread(fit: CurveFit, lead: float) -> tuple[Array, Array]:
     """Shares for the sites that cover the summit evenly, and the summit's share between each two."""
     drop, widths = np.minimum((fit.heights.max() - fit.heights) / lead, 1e50), np.diff(fit.sites.place)
-    height = np.exp(-((drop / WIDTH) ** 2)) + 0.02 / (1 + drop) ** 3
+    height = np.exp(-((drop / WIDTH) ** 2)) + 0.04 / (1 + drop) ** 3
     mass = widths * (height[1:] + height[:-1])
     share = height * (np.append(widths, 0) + np.append(0, widths)) if widths.size else height
     share /= share.sum()

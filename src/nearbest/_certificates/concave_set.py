@@ -24,7 +24,8 @@ from nearbest._problem.spaces import Array, Point
 
 # Cells are halved again while every bound is within this many tolerances. Each halving gains half as much.
 SPLITS = (1.8, 1.3, 1.15, 1.07)
-CLOSE = 1.5  # log evidence; with less than this to find, all cells and other picks are worth testing
+# With less log evidence than these to find, every cell is tested, and other picks are. More only costs time.
+CLOSE, IN_REACH = 2.0, 7.0
 
 
 class ConcaveSet:
@@ -48,6 +49,7 @@ class ConcaveSet:
         self.place = float(problem.space.places(self.pick))
         floor = chord(self.sites, float(np.clip(self.place, self.sites.place[0], self.sites.place[-1])))
         assert floor is not None
+        self._close = CLOSE
         self.floor: Array = floor  # weights on the sites that sum to at most the pick's mean
 
     def _within_the_sites(self, pick: Point) -> Point:
@@ -78,7 +80,7 @@ class ConcaveSet:
         return cover(self.problem.space, self.sites, focus)
 
     @cached_property
-    def _flanks(self) -> list[Cell]:
+    def _suspects(self) -> list[Cell]:
         """A likely place for a rival's peak on each side."""
         size = self.sites.streams.size
         places = self.sites.place[
@@ -95,7 +97,7 @@ class ConcaveSet:
         bet = np.cos(2 * np.pi * (np.cumsum(size) - size / 2) / size.sum())
         guess = self.evidence.strongest((size * (bet - bet @ size / size.sum()))[None], self.threshold)
         lead = max(self.fit.tolerance, self.fit.error)
-        weights = self._solver_for(guess).solve([self.claim(cell) for cell in self._flanks], lead).weights
+        weights = self._solver_for(guess).solve([self.claim(cell) for cell in self._suspects], lead).weights
         return self.evidence.strongest(weights, self.threshold) if weights.any() else guess
 
     @cached_property
@@ -166,13 +168,36 @@ class ConcaveSet:
         return bounds, misfits
 
     @cached_property
-    def lacking(self) -> float:
-        """Roughly, the log evidence still to be found. Far from the end, two likely rivals tell enough."""
+    def _tested(self) -> tuple[list[Cell], Array, Array]:
+        """Cells, with their bounds and the log evidence that each lacks. Far from the end, a few tell enough."""
         needed = self.threshold + self.evidence.penalty[self.member]
-        bounds, misfits = self._test(self._flanks)
-        if needed - misfits.min() < CLOSE or bounds.max() <= self.allowance.allowed:
-            bounds, misfits = self.tests
-        return 0.0 if bounds.max() <= self.allowance.allowed else max(float(needed - misfits.min()), 0.01)
+        cells, (bounds, misfits) = self._suspects, self._test(self._suspects)
+        if needed - misfits.min() < self._close or bounds.max() <= self.allowance.allowed:
+            cells, (bounds, misfits) = self.cells, self.tests
+        return cells, bounds, needed - misfits
+
+    @cached_property
+    def lacking(self) -> float:
+        """Roughly, the log evidence still to be found. It is 0 only if every cell has passed."""
+        _, bounds, lacks = self._tested
+        return 0.0 if bounds.max() <= self.allowance.allowed else max(float(lacks.max()), 0.01)
+
+    def _rivals(self) -> list[tuple[float, Cell]]:
+        """The cell that lacks most on each side of the pick, with what it lacks. The worse comes first."""
+        cells, _, lacks = self._tested
+        ranked = sorted(zip(lacks.tolist(), cells, strict=True), reverse=True)
+        sides = ([pair for pair in ranked if self._side(pair[1]) == side][:1] for side in (-1, 1))
+        return sorted((pair for side in sides for pair in side), reverse=True)
+
+    def _side(self, cell: Cell) -> int:
+        return 1 if cell.start + cell.stop > 2 * self.place else -1
+
+    def neighbour(self, imbalance: float = 0.0) -> Point | None:
+        """The next tried setting towards the worst rival, if that side lacks `imbalance` more than the other."""
+        (most, cell), *other = self._rivals()
+        sites = self.sites if self.problem.paired else self.fit.sites
+        beyond = sites.points[(sites.place - self.place) * self._side(cell) > 0][:: self._side(cell)]
+        return None if not beyond.size or (other and most < other[0][0] + imbalance) else beyond[0].item()
 
     @cached_property
     def empty(self) -> bool:
@@ -196,14 +221,10 @@ class ConcaveSet:
         )
 
     def with_better_pick(self) -> "ConcaveSet":
-        """If the certificate is close and all its obstacles are on one side, try the next site that way."""
-        if not 0 < self.lacking < CLOSE or self.sites.binned:
+        """Move the pick towards its worst rival while that helps. One step is often worth a fifth of the trials."""
+        if not 0 < self.lacking < IN_REACH or self.sites.binned or (pick := self.neighbour()) is None:
             return self
-        open_ = np.array(self.cells)[self.tests[0] > self.allowance.allowed]
-        points, place = self.sites.points, self.sites.place
-        before, after = points[place < self.place], points[place > self.place]
-        beyond = after[:1] if open_.min() >= self.place else before[-1:]
-        if not beyond.size or open_.min() < self.place < open_.max():
-            return self
-        other = self.for_pick(beyond.item())
+        other = self.for_pick(pick)
+        other.cells, other.member, other.solver = self.cells, self.member, self.solver
+        other._suspects, other._close = [cell for _, cell in self._rivals()], min(CLOSE, self.lacking)
         return other.with_better_pick() if other.lacking < self.lacking else self

@@ -17,7 +17,6 @@ from nearbest._problem.spaces import Array, Domain
 
 RESOLUTION = 4.0  # in standard errors of all the trials pooled
 DEPTH = 6.0  # the summit reaches this many resolutions down
-CORNERS = 0.25  # the weight of the concave fit against the spline
 SOFTNESS = 0.2  # in tolerances: heights this close count as level when the pick is chosen
 
 
@@ -91,10 +90,9 @@ class CurveFit:
 
     @cached_property
     def smoothed(self) -> tuple[Array, Array]:
-        """The fit and its variance. It blends the concave fit, for corners, with a spline, for bends."""
+        """The fit and its variance: a spline on the summit, and the concave fit below it."""
         heights, doubt, top = self.concave.copy(), self.variance / self.sites.streams.size, self.top
-        spline, doubt[top] = smooth(self.sites.place[top], self.mean[top], doubt[top])
-        heights[top] = CORNERS * heights[top] + (1 - CORNERS) * spline
+        heights[top], doubt[top] = smooth(self.sites.place[top], self.mean[top], doubt[top])
         return heights, doubt
 
     @property
@@ -109,8 +107,8 @@ class CurveFit:
             return int(np.argmax(heights))
         softness = SOFTNESS * self.tolerance + self.error
         fine = np.linspace(place[:-1], place[1:], 9)[:-1].T.ravel()
-        heights = np.interp(fine, place, heights)
-        weights = np.exp((heights - heights.max()) / softness) * np.repeat(np.diff(place), 8)
+        between = np.interp(fine, place, heights)
+        weights = np.exp((between - between.max()) / softness) * np.repeat(np.diff(place), 8)
         apart = np.abs(place - weights @ fine / weights.sum())
         return int(np.argmin(np.where(heights >= heights.max() - softness, apart, np.inf)))
 
