@@ -73,10 +73,14 @@ def test_a_setting_whose_run_was_cut_short_is_never_the_pick():
     assert "higher cap" in result.warnings[0]
 
 
-def test_a_quiet_concave_curve_has_a_gap_by_sixty_trials():
+@pytest.mark.parametrize(("paired", "trials"), [(False, 60), (True, 74)])
+def test_a_quiet_concave_curve_soon_has_a_gap(paired, trials):
     random = np.random.default_rng(0)
     trial = lambda x: random.normal(-4 * (x - 0.3) ** 2, 0.02)  # noqa: E731
-    assert nearbest.maximize(trial, Interval(0, 1), shape="concave", within=0.05, max_trials=60).gap < 1
+    result = nearbest.maximize(
+        trial, Interval(0, 1), shape="concave", within=0.05, paired=paired, max_trials=trials
+    )
+    assert 4 * (result.best - 0.3) ** 2 < 0.05 < result.gap < 1
 
 
 def test_bounded_noise_follows_the_variance():

@@ -23,6 +23,7 @@ from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
 from nearbest._result.assessment import Assessment
 
+# Tuned by simulation on the curves in benchmarks/. They trade trials against time, and touch no guarantee.
 FASTEST, SLOWEST = 0.5, 0.03  # a round's size, as a share of the trials so far
 DARING = 0.22  # and as a share of the trials thought to remain
 NEAR = 3.5  # with less log evidence than this to find, plans start from the evidence and not from the fit
@@ -35,9 +36,10 @@ NEGLECTED = 0.05  # a site's trials as a share of the leader's
 NEWCOMERS = 3  # new sites in a round, for each of the two reasons
 SPARING = 3  # how much more reluctant blocks are to take in a new site
 FEWEST_RIVALS, TRIALS_A_RIVAL = 6, 100  # how many rivals an early plan looks at
-GOLDEN = 0.618034  # its multiples fall evenly between whole numbers
-USUAL = (45, 110)  # trials to a certificate, in units of (σ/ε)²: unpaired, and in blocks
+USUAL = (40, 110)  # measured trials to a certificate, in units of (σ/ε)²: unpaired, and in blocks
 BLOCK = 20  # the most sites in a block
+
+GOLDEN = 0.618034  # its multiples fall evenly between whole numbers
 
 
 class Spread(NamedTuple):
@@ -97,19 +99,15 @@ def _round(
 ) -> list[Order]:
     points, total, space = fit.sites.points.tolist(), fit.sites.streams.size.sum(), problem.space
     lacking = math.inf if curves is None else curves.lacking or 1.0
-    plan = _plan(problem, fit, curves if lacking < NEAR else None)
+    near = curves if lacking < NEAR and not problem.paired and not fit.sites.binned else None
+    plan = _plan(problem, fit, near)
     remaining = lacking * max(1 / plan.pace, total / (8 if problem.paired else 15))
     needed = fit.tolerance + top_step(space, fit.sites.points, fit.heights)
     most = total if fit.error > needed > 0 else FASTEST * total
     budget = float(max(min(max(DARING * remaining, SLOWEST * total), most), 4))
     wanted = space.nearest(np.array(plan.places) / space.span).tolist()
-    if (
-        curves is not None
-        and lacking < NEAR
-        and not problem.paired
-        and (beside := curves.neighbour(LOPSIDED)) is not None
-    ):
-        wanted.append(space.nearest([(curves.place + space.places(beside)) / 2 / space.span]).item())
+    if near is not None and (beside := near.neighbour(LOPSIDED)) is not None:
+        wanted += space.nearest([(near.place + space.places(beside)) / 2 / space.span]).tolist()
     new = [point for point in dict.fromkeys(wanted) if point not in points and point not in pending]
     start = max(opening, round(0.3 * budget / len(points)))
     if problem.paired and problem.sigma is None:
@@ -132,8 +130,7 @@ def _plan(problem: Problem, fit: CurveFit, curves: ConcaveSet | None) -> Spread:
     lead = max(resolved - step, 1e-6 * resolved)
     share, mass = _spread(fit, resolved)
     have, data, ahead, pick = sites.streams.size / variance, heights.copy(), total, place[fit.leader]
-    used = None
-    if curves is not None and not problem.paired and not sites.binned:
+    if curves is not None:
         used, have = np.searchsorted(place, curves.sites.place), 1e-3 * have
         have[used], data[used] = 1 / np.diag(curves.evidence.covariance), curves.mean
         pick, ahead = curves.place, total * min(max(curves.lacking / 6, 0.1), 1)
@@ -145,7 +142,7 @@ def _plan(problem: Problem, fit: CurveFit, curves: ConcaveSet | None) -> Spread:
     peak = None if problem.peak is None or problem.paired else max(problem.peak, height) - fit.origin
     claims = [peak_claim(sites, cell, floor, problem.lipschitz, peak) for cell in cells]
     shifts, regrets = np.zeros((len(cells), len(place))), np.zeros(len(cells))
-    if used is not None and curves is not None:
+    if curves is not None:
         shifts[:, used], regrets = curves.evidence.leaning(cells)
     shape = concavity(place, problem.lipschitz)
     # An estimated covariance needs many blocks of the same few settings, so those plans change slowly.

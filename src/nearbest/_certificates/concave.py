@@ -5,6 +5,7 @@ or the number of cells. Claims, and their shares of δ:
 
 - level (a tenth, for a relative tolerance in blocks; otherwise the set itself bounds the pick's mean).
 - forecasts (92% of the rest, where the order of the trials is known): the true curve stays in their set.
+  Their bets depend on where a curve peaks, so each cell is tested against the wealth of its own curves.
 - mixture (the rest): it stays in the mixture's set.
 
 Either set may certify. Forecasts are the cheaper unless the noise is tiny or a forecast has gone badly wrong.
@@ -19,7 +20,7 @@ import numpy as np
 from nearbest._certificates import concave_checks, concave_findings
 from nearbest._certificates.allowance import LEVEL_FRACTION, level_is_exact, needs_level
 from nearbest._certificates.budget import ErrorBudget
-from nearbest._certificates.concave_set import ConcaveSet
+from nearbest._certificates.concave_set import CLOSE, ConcaveSet
 from nearbest._certificates.protocol import Certificate
 from nearbest._data.tally import Tally
 from nearbest._evidence.curves.evidence import CurveEvidence
@@ -31,7 +32,7 @@ from nearbest._evidence.curves.paired_forecasts import BlockForecaster
 from nearbest._evidence.curves.sites import Sites, believed_noise, gather
 from nearbest._problem.assumptions import SubGaussian
 from nearbest._problem.problem import Problem
-from nearbest._problem.spaces import Array
+from nearbest._problem.spaces import Array, Point
 from nearbest._result.assessment import Assessment
 
 FORECAST_FRACTION = 0.92  # by simulation on the standard curves
@@ -61,12 +62,16 @@ class Concave(Certificate):
             return gather(self.problem, self.tally), self.fit.variance
         return believed_noise(self.problem, self.fit.sites, self.fit.variance)
 
+    @property
+    def _leader(self) -> Point:
+        leader: Point = self.fit.sites.points[self.fit.leader].item()
+        return leader
+
     def _set(self, evidence: CurveEvidence | None, claim: str) -> ConcaveSet | None:
         if evidence is None:
             return None
-        pick = self.fit.sites.points[self.fit.leader].item()
         threshold = self.budget.threshold(claim)
-        return ConcaveSet(self.problem, self.tally, self.fit, evidence, self.budget, threshold, pick)
+        return ConcaveSet(self.problem, self.tally, self.fit, evidence, self.budget, threshold, self._leader)
 
     @cached_property
     def _by_mixture(self) -> ConcaveSet | None:
@@ -131,6 +136,8 @@ class Concave(Certificate):
         tightest, fit = self.tightest, self.fit
         if tightest is None or self.refutation:
             return concave_findings.sketch(self.problem, self.tally, fit, trust_shape=not self.refutation)
+        if tightest.lacking >= CLOSE:  # far from a certificate, the fit is the better guide to a pick
+            tightest = tightest.for_pick(self._leader)
         proved, tolerance = concave_findings.gap(tightest), self.problem.tolerance.size
         if (
             self.problem.paired

@@ -11,7 +11,7 @@ from nearbest._geometry.alternatives import Solver, concavity
 from nearbest._geometry.cells import peak_claim
 from nearbest._problem.problem import Problem
 
-STEEP = 5.0  # the misfit that a Lipschitz constant may add
+STEEP = 5.0  # the misfit that a Lipschitz constant may add: in Gaussian terms, about three standard errors
 ESTIMATED_LEVEL = 0.01  # of the usual level, since heavy tails can pass for a bend
 
 

@@ -3,6 +3,7 @@
 Cells cover the space. A peak in a cell, s above the pick, implies conditions that are linear in the curve and
 in s (`_geometry/cells.py`). Any nonnegative combination of them reads y·f ≥ c + us, and the set bounds y·f,
 and so s. Least squares proposes the combination, and nothing else of the solver is trusted.
+The gap is the largest bound over the cells. The set covers the whole curve, so any pick may be tried.
 """
 
 import math
@@ -169,7 +170,7 @@ class ConcaveSet:
 
     @cached_property
     def _tested(self) -> tuple[list[Cell], Array, Array]:
-        """Cells, with their bounds and the log evidence that each lacks. Far from the end, a few tell enough."""
+        """Cells, their bounds, and the log evidence that each lacks. Far from the end, a few will do."""
         needed = self.threshold + self.evidence.penalty[self.member]
         cells, (bounds, misfits) = self._suspects, self._test(self._suspects)
         if needed - misfits.min() < self._close or bounds.max() <= self.allowance.allowed:
@@ -193,7 +194,7 @@ class ConcaveSet:
         return 1 if cell.start + cell.stop > 2 * self.place else -1
 
     def neighbour(self, imbalance: float = 0.0) -> Point | None:
-        """The next tried setting towards the worst rival, if that side lacks `imbalance` more than the other."""
+        """The next site towards the worst rival, if its side lacks `imbalance` more than the other."""
         (most, cell), *other = self._rivals()
         sites = self.sites if self.problem.paired else self.fit.sites
         beyond = sites.points[(sites.place - self.place) * self._side(cell) > 0][:: self._side(cell)]
@@ -221,7 +222,7 @@ class ConcaveSet:
         )
 
     def with_better_pick(self) -> "ConcaveSet":
-        """Move the pick towards its worst rival while that helps. One step is often worth a fifth of the trials."""
+        """Move the pick towards its worst rival while that helps."""
         if not 0 < self.lacking < IN_REACH or self.sites.binned or (pick := self.neighbour()) is None:
             return self
         other = self.for_pick(pick)

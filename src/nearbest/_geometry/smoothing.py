@@ -4,7 +4,7 @@ import numpy as np
 
 from nearbest._problem.spaces import Array
 
-BEND = 3.0  # the prior weight on an even curvature, against curvature that varies
+BEND = 3.0  # the prior weight on an even curvature, against curvature that varies; 10 did as well
 
 
 def smooth(place: Array, mean: Array, variance: Array) -> tuple[Array, Array]:

@@ -1,7 +1,19 @@
 """One anytime confidence set for the means at all the sites of a knob.
 
-Whatever the noise, the set is used through one question: how far can y·f exceed y·mean, for given weights y?
-The proofs are in docs/guarantee.md.
+The set holds the curves f whose wealth E(f) is below 1/δ. E is a supermartingale at the true curve, so by
+Ville's inequality the set holds that curve at all times, with probability 1 − δ. It is used through one
+question: for given weights y, how far can y·f exceed y·mean?
+
+For subgaussian noise a bet is a function λ(x), and with Π the mixture of `kernels.py`,
+
+    E(f) = ∫ exp Σ_trials [λ(x)(r − f(x)) − λ(x)²σ²/2] dΠ(λ).
+
+This depends on counts and means only, so it serves logs too. For a member whose σ²λ has the covariance K at
+the sites, with C = diag(σ²/n) and d = f − mean,
+
+    log E(f) = d′(C + CK⁻¹C)⁻¹d / 2 − log det(I + KC⁻¹) / 2.
+
+By Cauchy–Schwarz the first term is at least (y·d)² / 2y′(C + CK⁻¹C)y for any y. Members are then summed.
 """
 
 from collections.abc import Sequence
@@ -100,7 +112,9 @@ class BoundedCurveEvidence(CurveEvidence):
     """Outcomes between two limits, judged by the Bernoulli likelihood. Bets are in log odds.
 
     The Gaussian fields only suggest a distribution of bets. Its worth is then bounded exactly, by the
-    variational inequality log ∫ exp(gain) dΠ ≥ E gain − KL(bets ‖ Π).
+    variational inequality log ∫ exp(gain) dΠ ≥ E gain − KL(bets ‖ Π). Three upper bounds on the expectation
+    of log(1 − f + f·e^λ) apply: Jensen's, its mirror image, and that its second derivative in λ is at most
+    1/4. The result is convex in f, so it lies above its tangent.
     """
 
     share: Array  # each site's mean, as a share of the way between the limits

@@ -15,6 +15,7 @@ from nearbest._geometry.smoothing import smooth
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Domain
 
+# Tuned by simulation on the curves in benchmarks/. The cost is most sensitive to SOFTNESS.
 RESOLUTION = 4.0  # in standard errors of all the trials pooled
 DEPTH = 6.0  # the summit reaches this many resolutions down
 SOFTNESS = 0.2  # in tolerances: heights this close count as level when the pick is chosen

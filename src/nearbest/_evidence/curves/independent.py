@@ -1,4 +1,8 @@
-"""The mixture on a curve that each declared noise calls for, from independent trials."""
+"""The mixture on a curve that each declared noise calls for, from independent trials.
+
+`evidence.py` has the argument. It needs the bets' sizes fixed in advance, so for declared noise they come
+from the problem alone. Estimated noise lets the data choose them, and is approximate.
+"""
 
 import numpy as np
 
@@ -10,13 +14,13 @@ from nearbest._evidence.noise.model import fixed_distance, oriented_range, toler
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array
 
-AMPLITUDE = 0.7  # of a bet on a curve, in tolerances
+AMPLITUDE = 0.7  # of a bet on a curve, in tolerances: about how far a close rival lies from the truth
 # The Bernoulli bound uses one amplitude at a time, so its amplitudes are few and far apart.
 _ODDS_WEIGHTS = np.log([0.03, 0.45, 0.22, 0.16, 0.08, 0.04, 0.02])
 
 
 def gaussian_sizes(problem: Problem, sites: Sites, variance: Array) -> tuple[Array, Bets]:
-    """The unit of bets at each site, and their amplitudes. Only estimated noise lets the data choose them."""
+    """The unit of bets at each site, and their amplitudes."""
     sigma = problem.sigma or float(np.sqrt(np.median(variance)))
     known = (
         fixed_distance(problem, AMPLITUDE)

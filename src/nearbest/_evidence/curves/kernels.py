@@ -2,6 +2,8 @@
 
 A bet is a guess at how the true curve differs from a proposed one. It is about as large as the tolerance
 and as wide as the summit, whatever the curve itself looks like, so nothing is paid for learning the curve.
+The weights sum to 1 over all lengths. Each member's wealth is positive, so a sum over any few, even if the
+data choose them, is a lower bound on the whole.
 """
 
 from typing import NamedTuple
@@ -11,11 +13,12 @@ import numpy as np
 from nearbest._evidence.curves.sites import Sites
 from nearbest._problem.spaces import Array
 
+# The first three were tuned by simulation. Any values keep the guarantee.
 RATIO = 2.5  # between successive lengths, from the knob's whole span down
 WHITE = 0.02  # the weight on bets that ignore the knob, which expose a false shape
 BINNED = 0.1  # the weight on bets that are constant over bins
 NUGGET = 0.003  # keeps the matrices well conditioned where sites nearly coincide
-CANDIDATES = 3
+CANDIDATES = 3  # lengths that are worked out; each costs an eigendecomposition
 
 
 class Kernels(NamedTuple):

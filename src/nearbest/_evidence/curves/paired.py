@@ -1,4 +1,10 @@
-"""Evidence on a curve from blocks. Only differences within a block are used, so drift cancels."""
+"""Evidence on a curve from blocks. Only differences within a block are used, so drift cancels.
+
+A block of k outcomes gets one bet: the λ of `evidence.py`, centred to sum to 0 and divided by k. However the
+outcomes depend on each other, λ·r is subgaussian with variance at most σ²(Σ|λ|)² ≤ kσ²Σλ². So the formula for
+independent trials holds for the differences between sites. With estimated noise their covariance comes from
+the blocks' residuals, inflated as `caution.py` says, and the set is approximate.
+"""
 
 import numpy as np
 import scipy

@@ -1,8 +1,9 @@
 """Evidence on a curve from forecasts of whole blocks, where the noise is estimated.
 
 Earlier blocks forecast both the steps between a block's neighbouring settings and their covariance Σ.
-The bet on a proposed curve's steps f is ηΣ⁻¹(m − f), as in `forecasts.py`. Σ is estimated and inflated by
-the default rule, so this is approximate.
+The bet on a proposed curve's steps f is ηΣ⁻¹(m − f), as in `forecasts.py` but with no lean. Were Σ the true
+covariance, the wealth would be a supermartingale at the true curve. It is estimated and inflated, and all
+the bets are scaled down if the blocks prove noisier than forecast, so this is approximate.
 """
 
 from collections import defaultdict
@@ -25,7 +26,8 @@ from nearbest._problem.spaces import Array, Point
 
 Blocks = dict[tuple[Point, ...], Array]
 
-COMPANY = 0.25  # a setting is bet on if that leaves this share of the earlier blocks to learn from
+# A setting is bet on if that leaves this share of the earlier blocks to learn from. Tuned by simulation.
+COMPANY = 0.25
 
 
 class Term(NamedTuple):

@@ -1,4 +1,12 @@
-"""The places along a knob where there are outcomes, and the noise at each."""
+"""The places along a knob where there are outcomes, and the noise at each.
+
+A log with very many settings is pooled into equal bins, fixed by the space, and bets are constant on each.
+Averaging the three-point inequality over independent draws from three bins shows that the bins' mean values
+are concave in their centres of mass. The same holds for chords.
+
+An estimated variance is pooled over neighbouring sites and then used as if known. That is approximate: the
+noise must vary slowly enough along the knob for the trials to show it.
+"""
 
 from typing import NamedTuple
 
@@ -11,8 +19,8 @@ from nearbest._problem.assumptions import Normal
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array
 
-MOST_SITES = 128  # past this many settings, neighbours are pooled
-BINS = 48
+MOST_SITES, BINS = 128, 48  # past that many settings a log is binned, since work grows as their cube
+# These hold the curves with unequal noise in benchmarks/validity.py within δ.
 POOL, NORMAL_POOL = 120, 20  # degrees of freedom that a variance borrows from its neighbours
 NEIGHBOURHOOD = 4.0  # in sites
 
@@ -20,8 +28,7 @@ NEIGHBOURHOOD = 4.0  # in sites
 class Sites(NamedTuple):
     """Tried settings in the knob's order, or bins of them. Places are in the knob's own unit, from 0.
 
-    The averages of a concave curve over disjoint bins are concave in the bins' `place`, their centres of
-    mass. `anchor` is a place for each that was fixed before any outcome.
+    A bin's `place` is its centre of mass. `anchor` is a place for each that was fixed before any outcome.
     """
 
     points: Array
