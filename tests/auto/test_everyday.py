@@ -76,7 +76,7 @@ def test_a_setting_whose_run_was_cut_short_is_never_the_pick():
 @pytest.mark.parametrize(("paired", "trials"), [(False, 60), (True, 74)])
 def test_a_quiet_concave_curve_soon_has_a_gap(paired, trials):
     random = np.random.default_rng(0)
-    trial = lambda x: random.normal(-4 * (x - 0.3) ** 2, 0.02)  # noqa: E731
+    trial = lambda x, seed=None: random.normal(-4 * (x - 0.3) ** 2, 0.02)  # noqa: E731
     result = nearbest.maximize(
         trial, Interval(0, 1), shape="concave", within=0.05, paired=paired, max_trials=trials
     )
