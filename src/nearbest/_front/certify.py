@@ -1,6 +1,5 @@
 """`certify`: the verdict on results that are already in hand."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields
 from numbers import Real
@@ -12,11 +11,12 @@ from nearbest._logs.log import Log
 from nearbest._logs.question import Question
 from nearbest._problem import questions
 from nearbest._problem.assumptions import Noise, Shape
-from nearbest._problem.checks import whole
+from nearbest._problem.checks import several, whole
 from nearbest._problem.errors import UsageError
 from nearbest._problem.limits import Limit
 from nearbest._problem.problem import Direction
 from nearbest._result.result import Result
+from nearbest._store.journal import StoragePath
 from nearbest._tables.layout import SUMMARY, Layout
 from nearbest._tables.names import Wording
 from nearbest._tables.records import read_records
@@ -59,7 +59,7 @@ def certify(
     best_mean: float | None = None,
     best_outcome: float | None = None,
     planned: bool = False,
-    storage: str | os.PathLike[str] | None = None,
+    storage: StoragePath | None = None,
 ) -> Result:
     """Say whether the winner in some results is real and, if that is not settled, what to run next.
 
@@ -117,11 +117,10 @@ def read_log(data: Any, given: Mapping[str, Any], say: Wording) -> Log:
 
 
 def _layout(given: Mapping[str, Any], say: Wording) -> Layout:
-    def several(names: object) -> tuple[str, ...]:
-        listed = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-        return tuple(str(name) for name in listed if name is not None)
-
-    roles: dict[str, Any] = {role: several(given[role]) for role in ("setting", "block", "columns")}
+    roles: dict[str, Any] = {
+        role: tuple(str(name) for name in several(given[role]) if name is not None)
+        for role in ("setting", "block", "columns")
+    }
     roles |= {role: str(given[role]) for role in ("value", *SUMMARY) if given[role] is not None}
     if isinstance(given["count"], Real):
         roles["count"] = whole("count", given["count"])

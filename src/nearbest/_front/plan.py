@@ -67,9 +67,8 @@ def plan(
     budget = _trials(Budget.parse(max_trials, max_time), pace)
     if within is None and budget is None:
         raise UsageError("Give a tolerance to learn its cost, or max_trials to learn the tolerance it buys.")
-    space = (
-        list(islice(space, MOST_OPTIONS + 1)) if isinstance(space, Iterator) else space
-    )  # it is read twice
+    if isinstance(space, Iterator):  # it is read twice
+        space = list(islice(space, MOST_OPTIONS + 1))
     problem = make_problem(
         space,
         direction=direction or ("minimize" if shape == "convex" or isinstance(shape, Convex) else "maximize"),

@@ -1,6 +1,5 @@
 """Start a study from a log. `next_steps` says why its guarantee holds."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,13 +14,14 @@ from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Continuum, Interval
 from nearbest._result.notation import counted
 from nearbest._result.result import Result
+from nearbest._store.journal import StoragePath
 from nearbest._study import traffic
 from nearbest._study.session import Session
 
 _KEPT = ("direction", "confidence", "shape", "noise", "rarest", "best_mean", "best_outcome", "quantile")
 
 
-def conclude(analysis: Analysis, storage: str | os.PathLike[str] | None) -> Result:
+def conclude(analysis: Analysis, storage: StoragePath | None) -> Result:
     """The result, once a study to carry on in has been started, if one was asked for."""
     if storage is None:
         return analysis.result()
@@ -51,14 +51,14 @@ def conclude(analysis: Analysis, storage: str | os.PathLike[str] | None) -> Resu
     return analysis.result(f"{say.carry_on(storage)} ({start})")
 
 
-def _start(analysis: Analysis, storage: str | os.PathLike[str]) -> str:
+def _start(analysis: Analysis, storage: StoragePath) -> str:
     """Make the study, and say what it starts from."""
     log, problem = analysis.log, analysis.problem
     goes_on = continues(log, problem, analysis.question.planned)
     settings = log.labels if goes_on else analysis.survivors(halved(problem))
     with Session.start(
         _space(problem, settings),
-        within=str(problem.tolerance) if problem.tolerance.relative else problem.tolerance.size,
+        within=problem.tolerance.argument,
         paired=problem.paired or bool(log.timer),
         periods=problem.periods,
         baseline=None if problem.baseline is None else problem.space.label(problem.baseline),

@@ -25,9 +25,10 @@ from nearbest._problem.problem import Problem
 from nearbest._result.assessment import Assessment
 from nearbest._result.notation import text
 from nearbest._result.result import Need
+from nearbest._study.requests import size_of
 from nearbest._tables.names import Wording
 
-_STEPS = 12
+_STEPS = 12  # the rounds of the method over which the remaining trials are spread
 _MOST_COMMANDS = 12
 
 
@@ -40,7 +41,7 @@ def share_out(problem: Problem, method: Method, found: Assessment) -> list[Need]
     for steps_left in range(_STEPS, 0, -1):
         missing = (remaining or 0) - coming.total()
         orders = method.propose(coming) if missing > 0 else []
-        size = sum(len(order.points) * order.trials for order in orders)
+        size = size_of(orders)
         for points, trials in orders:
             more = round(trials * max(missing / steps_left / size, min(missing / size, 1)))
             coming.update(dict.fromkeys(points, max(more, 1)))

@@ -1,5 +1,6 @@
 """The moments of each setting's rows. Not even their rounding depends on the order of the rows."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -31,7 +32,7 @@ def add_totals(tally: Tally, points: Sequence[Point], totals: pl.DataFrame, sign
     for point, (size, mean, scatter, cubes, fourths, *ends, differing) in zip(points, rows, strict=True):
         size, mean = int(size), sign * mean
         if differing is None:  # summaries: the extremes of their means are not those of their outcomes
-            tally.add_summary(point, size, mean, scatter / max(size - 1, 1) if scatter == scatter else None)
+            tally.add_summary(point, size, mean, _variance(size, scatter))
             continue
         least, most = sorted(sign * end for end in ends)
         ties = {mean: size - differing}
@@ -40,7 +41,7 @@ def add_totals(tally: Tally, points: Sequence[Point], totals: pl.DataFrame, sign
 
 def summaries(totals: pl.DataFrame) -> list[Summary]:
     return [
-        Summary(int(size), mean, scatter / max(size - 1, 1) if scatter == scatter else None)
+        Summary(int(size), mean, _variance(size, scatter))
         for size, mean, scatter in totals.select("size", "mean", "scatter").rows()
     ]
 
@@ -49,6 +50,10 @@ def values_of(rows: pl.DataFrame) -> dict[int, Array]:
     """Each point's outcomes, in rising order."""
     points, values = rows.group_by("point").agg("value").sort("point")
     return {point: np.sort(outcomes.to_numpy()) for point, outcomes in zip(points, values, strict=True)}
+
+
+def _variance(size: float, scatter: float) -> float | None:
+    return None if math.isnan(scatter) else scatter / max(size - 1, 1)
 
 
 def _of_trials(rows: pl.DataFrame) -> pl.DataFrame:

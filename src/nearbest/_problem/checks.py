@@ -1,7 +1,9 @@
 """Checks on single arguments."""
 
 import math
+from collections.abc import Iterable
 from numbers import Integral, Real
+from typing import Any
 
 from nearbest._problem.errors import UsageError, UsageTypeError
 
@@ -9,6 +11,11 @@ from nearbest._problem.errors import UsageError, UsageTypeError
 def is_number(value: object) -> bool:
     """Whether `value` is a real number. True and False are not."""
     return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def several(given: object) -> Iterable[Any]:
+    """An argument that may be one thing or many. A string is one."""
+    return given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def finite(name: str, value: object) -> float:

@@ -65,7 +65,7 @@ def is_censored(outcome: object) -> bool:
 
 def is_failure(problem: Problem, value: object) -> bool:
     """Whether the trial gave NaN or an infinity, for its outcome or for a metric that must be known."""
-    needed = [value.get(name) for name in _needed(problem)] if isinstance(value, Mapping) else [value]
+    needed = [value.get(name) for name in problem.needed_metrics] if isinstance(value, Mapping) else [value]
     return any(map(_is_void, needed))
 
 
@@ -80,11 +80,16 @@ def check_outcomes(problem: Problem, given: object) -> Outcomes:
     """A number, several numbers or a `Summary`: all pass, or none."""
     if isinstance(given, Summary):
         return _check_summary(problem, given)
+    return [check_outcome(problem, value) for value in each_outcome(given)]
+
+
+def each_outcome(given: object) -> list[object]:
+    """One outcome or several, unchecked. A mapping of metrics is one."""
     if isinstance(given, np.ndarray):
         given = given.tolist()
     if isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping):
-        return [check_outcome(problem, value) for value in given]
-    return [check_outcome(problem, given)]
+        return list(given)
+    return [given]
 
 
 def _check_value(problem: Problem, value: object) -> float:
@@ -100,7 +105,7 @@ def _check_metrics(problem: Problem, optimized: str, given: object) -> Measured:
     """A metric that is neither optimized nor limited may be absent, None or NaN."""
     if isinstance(given, Measured):
         given = {**given.metrics, optimized: Censored(given) if given.censored else float(given)}
-    needed = _needed(problem)
+    needed = problem.needed_metrics
     if not isinstance(given, Mapping):
         raise OutcomeError(
             f"An outcome must be a mapping with {' and '.join(map(repr, needed))}, not {given!r:.80}. "
@@ -120,10 +125,6 @@ def _check_metrics(problem: Problem, optimized: str, given: object) -> Measured:
             except OutcomeError as error:
                 raise OutcomeError(f"In the metric {name!r}: {error}") from None
     return Measured.of(metrics[optimized], {name: float(value) for name, value in metrics.items()})
-
-
-def _needed(problem: Problem) -> list[str]:
-    return [problem.metric, *(limit.metric for limit in problem.limits)] if problem.metric else []
 
 
 def _check_summary(problem: Problem, summary: Summary) -> Summary:

@@ -24,7 +24,7 @@ from nearbest._problem.product import make_domain
 from nearbest._problem.questions.scope import check_scopes
 from nearbest._problem.slips import check_one_knob
 from nearbest._problem.spaces import Continuum, Domain, Point
-from nearbest._problem.tolerance import Tolerance
+from nearbest._problem.tolerance import NO_VERY_BEST, NOT_POSITIVE, Tolerance
 
 Direction = Literal["maximize", "minimize"]
 OnFailure = Literal["stop", "exclude"] | float
@@ -89,6 +89,11 @@ class Problem:
     @property
     def lipschitz(self) -> float | None:
         return self.shape.lipschitz if isinstance(self.shape, Curved) else None
+
+    @property
+    def needed_metrics(self) -> list[str]:
+        """Those that every trial must give: the optimized one, and the limited ones."""
+        return [self.metric, *(limit.metric for limit in self.limits)] if self.metric else []
 
     @property
     def peak(self) -> float | None:
@@ -215,7 +220,7 @@ def _check_shape(problem: Problem) -> None:
                 "Declare that shape, or list the settings to compare."
             )
         if problem.tolerance.size == 0:
-            raise UsageError("No setting of an interval can be proved the very best. Give within above 0.")
+            raise UsageError(NO_VERY_BEST)
     if problem.shape is not None and problem.on_failure != "stop":
         raise UsageError(
             "With a shape, on_failure must be 'stop': a dropped or made-up outcome would bend the curve. "
@@ -244,4 +249,4 @@ def _check_scale(problem: Problem) -> None:
         if problem.sign > 0 and problem.tolerance.size >= 1:
             raise UsageError(f"Anything is within {problem.tolerance} of a maximum. Give less than 100%.")
         if high <= 0 or (problem.best_mean is not None and problem.best_mean <= 0):
-            raise UsageError("A relative tolerance needs positive means. Give within in the outcome's unit.")
+            raise UsageError(NOT_POSITIVE)

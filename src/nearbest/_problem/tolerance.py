@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from nearbest._problem.checks import finite
 from nearbest._problem.errors import UsageError
 
+NO_VERY_BEST = "No setting of an interval can be proved the very best. Give within above 0."
+NOT_POSITIVE = "A relative tolerance needs positive means. Give within in the outcome's unit."
+
 
 @dataclass(frozen=True)
 class Tolerance:
@@ -35,6 +38,11 @@ class Tolerance:
 
     def __str__(self) -> str:
         return f"{100 * self.size:.12g}%" if self.relative else f"{self.size:.12g}"
+
+    @property
+    def argument(self) -> float | str:
+        """The inverse of `parse`."""
+        return str(self) if self.relative else self.size
 
     def absolute(self, level: float, sign: int) -> float:
         """The shortfall allowed to a pick whose mean, in the user's orientation, is at least `level`."""

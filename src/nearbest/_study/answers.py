@@ -1,13 +1,18 @@
 """Sort what comes back from trials into outcomes and failures, and record it against a request."""
 
-from collections.abc import Iterable, Mapping
 from typing import NamedTuple
-
-import numpy as np
 
 from nearbest._problem.checks import whole
 from nearbest._problem.errors import OutcomeError, StorageError, TrialError, UsageError
-from nearbest._problem.outcomes import Outcomes, Summary, check_outcome, check_outcomes, count_of, is_failure
+from nearbest._problem.outcomes import (
+    Outcomes,
+    Summary,
+    check_outcome,
+    check_outcomes,
+    count_of,
+    each_outcome,
+    is_failure,
+)
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Point
 from nearbest._store.events import Event
@@ -50,16 +55,13 @@ def screen_one(problem: Problem, value: object) -> Answer:
 
 def screen(problem: Problem, given: object) -> list[Answer]:
     """A number, several numbers or a `Summary`, in order."""
-    if isinstance(given, np.ndarray):
-        given = given.tolist()
-    elif isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping):
-        given = list(given)
+    told = given if isinstance(given, Summary) else each_outcome(given)
     try:
-        outcomes = check_outcomes(problem, given)
+        outcomes = check_outcomes(problem, told)
     except OutcomeError as error:
-        if isinstance(given, Summary):
-            return [Failure(str(error), given.count, fatal=True, error=error)]
-        return [screen_one(problem, value) for value in (given if isinstance(given, list) else [given])]
+        if isinstance(told, Summary):
+            return [Failure(str(error), told.count, fatal=True, error=error)]
+        return [screen_one(problem, value) for value in told]
     return [outcomes] if count_of(outcomes) else []
 
 

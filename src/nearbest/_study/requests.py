@@ -12,7 +12,7 @@ from nearbest._allocation.protocol import Method, Order
 from nearbest._problem.spaces import Array, Point
 
 _SEEDS = 2**31
-_MOST_ROUNDS = 20
+_MOST_ROUNDS = 20  # of the method, gathered into one
 
 
 @dataclass(frozen=True, slots=True)

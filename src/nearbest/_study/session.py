@@ -244,8 +244,7 @@ class Session:
 
     def _carry_on(self, terms: Terms | None) -> None:
         with self._lock:
-            if terms not in (None, self._current().terms):
-                assert terms is not None
+            if self._current().terms != terms and terms is not None:
                 with self.change() as state:
                     self.record(terms.event())
                 self._stale |= terms.goal != state.terms.goal

@@ -162,7 +162,7 @@ class Study:
 
 
 def session_of(study: Study) -> Session:
-    """For code inside the package that is handed a user's study."""
+    """The session behind a study, for tests and benchmarks to look into."""
     return study._session
 
 

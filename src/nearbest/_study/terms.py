@@ -10,7 +10,7 @@ from nearbest._problem.budget import Budget
 from nearbest._problem.errors import UsageError
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Continuum
-from nearbest._problem.tolerance import Tolerance
+from nearbest._problem.tolerance import NO_VERY_BEST, Tolerance
 from nearbest._store.events import Event
 
 
@@ -92,5 +92,5 @@ def _tightened(problem: Problem, new: Tolerance) -> Tolerance:
             "The result's gap already says what tolerance the trials support."
         )
     if new.size == 0 and isinstance(problem.space, Continuum):
-        raise UsageError("No setting of an interval can be proved the very best. Give within above 0.")
+        raise UsageError(NO_VERY_BEST)
     return new

@@ -94,10 +94,14 @@ def item_column(table: Table) -> str | None:
     return next(named, None)
 
 
+def _blocked_by_item(table: Table, layout: Layout) -> Layout:
+    return replace(layout, block=layout.block or tuple(filter(None, [item_column(table)])))
+
+
 def _may_be_wide(table: Table, layout: Layout) -> bool:
     if layout.setting or layout.value or layout.summarized:
         return False
-    layout = replace(layout, block=layout.block or tuple(filter(None, [item_column(table)])))
+    layout = _blocked_by_item(table, layout)
     return not layout.block or sum(map(len, _quantities(table, layout))) > 1
 
 
@@ -163,7 +167,7 @@ def _setting_column(table: Table, layout: Layout, say: Wording) -> str:
 
 
 def _option_columns(table: Table, layout: Layout, say: Wording) -> tuple[str, ...]:
-    layout = replace(layout, block=layout.block or tuple(filter(None, [item_column(table)])))
+    layout = _blocked_by_item(table, layout)
     numeric, amounts = _quantities(table, layout)
     options = numeric if len(numeric) > 1 else amounts
     if len(options) < 2:

@@ -1,13 +1,14 @@
 """Whatever a user hands to `certify`, as tidy records."""
 
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 
 import numpy as np
 import polars as pl
 
+from nearbest._problem.checks import several
 from nearbest._problem.errors import DataError, UsageError
 from nearbest._problem.outcomes import Summary
 from nearbest._problem.problem import Direction
@@ -255,8 +256,8 @@ def _outcomes(label: object, outcomes: Any) -> pl.DataFrame:
     if isinstance(outcomes, Summary):
         row = (outcomes.mean, float(outcomes.count), outcomes.variance)
         return pl.DataFrame([row], dict.fromkeys(("value", "count", "variance"), pl.Float64), orient="row")
-    several = outcomes if isinstance(outcomes, Iterable) and not isinstance(outcomes, str) else [outcomes]
-    array = np.asarray(several if hasattr(several, "__array__") else np.fromiter(several, dtype=object))
+    listed = several(outcomes)
+    array = np.asarray(listed if hasattr(listed, "__array__") else np.fromiter(listed, dtype=object))
     if array.ndim != 1 or isinstance(outcomes, Mapping):
         raise UsageError(f"The outcomes of {label!r:.60} must be a flat list of numbers, or a Summary.")
     if not len(array):

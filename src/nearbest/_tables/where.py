@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from nearbest._problem.checks import several
 from nearbest._problem.errors import UsageError
 from nearbest._tables.names import fold, listing
 from nearbest._tables.table import Table
@@ -55,8 +56,7 @@ def keep_matching(table: Table, conditions: Iterable[Condition]) -> None:
 
 
 def _texts(wanted: object) -> tuple[str, ...]:
-    several = wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
-    return tuple(as_text(value) or "" for value in several)
+    return tuple(as_text(value) or "" for value in several(wanted))
 
 
 def _equal(table: Table, condition: Condition) -> pl.Series:

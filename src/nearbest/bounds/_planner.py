@@ -9,6 +9,7 @@ from nearbest._problem.assumptions import Normal
 from nearbest._problem.checks import positive
 from nearbest._problem.errors import UsageError
 from nearbest._problem.problem import Problem
+from nearbest._problem.tolerance import NOT_POSITIVE
 from nearbest.bounds._forecast import Forecast, forecast
 from nearbest.bounds._scenario import Scenario, hardest, usual
 
@@ -127,7 +128,7 @@ def _best_mean(problem: Problem, top: float | None) -> float:
             "The cost of a relative tolerance depends on the best mean. Give means or best_mean."
         )
     if problem.sign * top <= 0:
-        raise UsageError("A relative tolerance needs positive means. Give within in the outcome's unit.")
+        raise UsageError(NOT_POSITIVE)
     return problem.sign * top
 
 

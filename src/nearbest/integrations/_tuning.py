@@ -83,13 +83,12 @@ class Tuning:
         if knob.infeasible:
             named = listing([knob.problem.space.label(point) for point in sorted(knob.infeasible)], 5)
             warnings.append(f"Left out for violating a constraint: {named}.")
+        uncounted = 0 if isinstance(knob.problem.on_failure, float) else self._failures
         return make_result(
             knob.problem,
             knob.assess(),
             otherwise="failed" if self._failure else "running",
-            trials=knob.tally.trials
-            + self._violations
-            + self._failures * (not isinstance(knob.problem.on_failure, float)),
+            trials=knob.tally.trials + self._violations + uncounted,
             failures=self._failures,
             warnings=warnings,
         )
