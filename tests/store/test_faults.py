@@ -40,6 +40,10 @@ def path(tmp_path):
     return tmp_path / "s.db"
 
 
+def later(old, new):
+    return lambda path: execute(path, f"UPDATE events SET facts = replace(facts, '{old}', '{new}')")
+
+
 def another_database(path):
     path.unlink()
     execute(path, "CREATE TABLE events (x)")
@@ -52,6 +56,8 @@ def another_database(path):
         (lambda path: path.write_text("x"), "not a nearbest study", False),
         (another_database, "not a nearbest study", False),
         (lambda path: execute(path, "PRAGMA user_version = 3"), "format 3.*Upgrade", True),
+        (later('"paired"', '"novel":1,"paired"'), "uses 'novel'.*Upgrade", True),
+        (later("SubGaussian", "Novel"), "uses 'Novel'.*Upgrade", True),
         (lambda path: path.write_bytes(path.read_bytes()[:5000]), "damaged", True),
         (lambda path: execute(path, "UPDATE events SET facts = '{' WHERE id = 1"), "damaged", True),
         (lambda path: execute(path, "DELETE FROM events WHERE id = 3"), "damaged", True),

@@ -30,6 +30,8 @@ class Header:
     @classmethod
     def read(cls, journal: Journal) -> "Header":
         start = journal.facts("start")
+        if later := problems.unknown(start["problem"]):
+            raise journal.error(f"uses {later[0]!r:.60}, which this nearbest does not know. Upgrade it.")
         problem = replace(problems.restore(start["problem"]), seed=start["seed"])
         return cls(problem, start["facts"], start.get("items"))
 

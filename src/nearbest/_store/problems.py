@@ -43,6 +43,12 @@ def restore(described: Mapping[str, Any]) -> Problem:
     )
 
 
+def unknown(described: Mapping[str, Any]) -> list[str]:
+    """The keywords, noise models and shapes in a stored problem that only a later release has."""
+    kinds = [described[name]["kind"] for name in ("noise", "shape") if described[name]]
+    return sorted({*described, *kinds} - {"space", "within", *_FIELDS, *_KINDS})
+
+
 def least_format(described: Mapping[str, Any]) -> int:
     """The first format of study file that can hold the problem."""
     newer = (
