@@ -38,6 +38,8 @@ def read(printed, metric="stdout"):
         ("real\t0m1.900s", 1.9, "s"),
         ("1h2m3s", 3723, "s"),
         ("1m 30s", 90, "s"),
+        ("n=100 min 5 ms", 5, "ms"),
+        ("1 2 days", 2, "days"),
         ("took 12ms", 12, "ms"),
         ("took 900 µs.", 900, "µs"),
         ("2 seconds", 2, "seconds"),
@@ -48,13 +50,24 @@ def read(printed, metric="stdout"):
     ],
 )
 def test_the_last_number_and_its_unit(printed, number, unit):
-    assert read(printed) == (pytest.approx(number), unit)
+    assert read(printed)[:2] == (pytest.approx(number), unit)
 
 
 @pytest.mark.parametrize(
     "printed",
     [
-        *("done", "nan", "-Infinity", "1e999", "1,234.5", "0,75", "1.234,5", "1,23,456", "1,5e-3", "1 020"),
+        *(
+            "done",
+            "nan",
+            "-Infinity",
+            "1e999",
+            "1,234.5",
+            "0,75",
+            "1.234,5",
+            "1,23,056",
+            "1 234 005.5",
+            "1 020",
+        ),
         *(
             "1\u202f020",
             "1'020",
@@ -90,7 +103,7 @@ def test_output_with_no_clear_finite_number_is_quoted(printed):
     ],
 )
 def test_a_number_is_picked_out(metric, printed, reading):
-    assert read(printed, metric) == reading
+    assert read(printed, metric) == Reading(*reading)
 
 
 @pytest.mark.parametrize(
@@ -109,6 +122,29 @@ def test_a_number_is_picked_out(metric, printed, reading):
 def test_a_missing_or_cut_number_is_a_failure(metric, printed):
     with pytest.raises(OutcomeError, match="printed"):
         read(printed, metric)
+
+
+@pytest.mark.parametrize(
+    ("printed", "number", "row"),
+    [
+        ("3 250", 250, "3 250"),
+        ("epoch 3 250", 250, "3 250"),
+        ("100 200 300.5", 300.5, "100 200 300.5"),
+        ("3,12,250", 250, "3,12,250"),
+        ("3,5e-4", 5e-4, "3,5e-4"),
+        ("0 250", 250, ""),
+        ("3 2500", 2500, ""),
+        ("3\t250", 250, ""),
+        ("3 0.25", 0.25, ""),
+    ],
+)
+def test_the_last_of_a_row_is_read_with_one_warning_if_it_could_be_one_number(printed, number, row):
+    warnings = []
+    units = Units({}, {}, (), save=id, warn=warnings.append)
+    assert units({"x": read(printed)}) == {"x": number}
+    assert [repr(row) in warning for warning in warnings] == [True] * bool(row)
+    units({"x": read("4 251")})
+    assert len(warnings) == 1
 
 
 def outcomes(*readings, declared=None, bare=()):

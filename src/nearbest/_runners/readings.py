@@ -46,21 +46,28 @@ _NUMBER = re.compile(
 )
 # What may stand just before the last digits and belong to them: 1,234 or 0,75 or 1 020 or 1'020 or 1:02.5.
 _UNCLEAR = re.compile(
-    r"(?:(?<![\d.,])(?:\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?|(?:\d+|\d{1,3}(?:\.\d{3})+),\d+(?:[ed][-+]?\d+)?)"
-    r"|(?<![\w.])\d{1,3}(?:[ '’\u00a0\u2009\u202f]\d{3})+(?:\.\d+)?"
+    r"(?:(?<![\d.,])(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|(?:\d+|\d{1,3}(?:\.\d{3})+),\d+)"
+    r"|(?<![\w.])\d{1,3}(?:['’\u00a0\u2009\u202f]\d{3})+(?:\.\d+)?"
+    r"|(?<![\w.])\d{1,3}(?:[ ,]\d{2,3})*[ ,]0\d\d(?:\.\d+)?"
     r"|(?<![\w.])\d+(?::\d\d)+(?:\.\d+)?"
     r"|(?<![\w.])[\d.]+(?:/|\^|\*\*| ?± ?| ?\+/?- ?)[-+]?[\d.]+"
     r"|[\d.]+ ?[^\W\d]+ ?(?:±|\+/?-) ?[\d.]+"
     r"|\d+\.\d+[-+]\d{3})\.?$",
     re.IGNORECASE,
 )
+# What is far more often a row of numbers than one number, so the last is read: 3 250 or 3,12,250 or 3,5e-4.
+_DOUBTFUL = re.compile(
+    r"(?<![\w.,])(?:[1-9]\d{0,2}(?: \d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}|\d,\d+[ed][-+]?\d+)(?:\.\d*)?$",
+    re.IGNORECASE,
+)
 
 
 class Reading(NamedTuple):
-    """A number and the unit that stood after it, if any."""
+    """A number and the unit that stood after it, if any. `row` is text taken for several numbers."""
 
     value: float
     unit: str = ""
+    row: str = ""
 
     def __str__(self) -> str:
         return f"{self.value:.12g}{self.unit}"
@@ -109,7 +116,8 @@ def last_reading(printed: str, following: str = "") -> Reading | None:
     value = float.fromhex(last["hex"]) if last["hex"] else float(digits)
     if not math.isfinite(value):
         raise OutcomeError(f"The command printed {last[0]:.30}, which is not a finite number.")
-    return Reading(sign * value, unit)
+    row = _DOUBTFUL.search(before + last[0][:_NEAR])
+    return Reading(sign * value, unit, row[0] if row else "")
 
 
 def _unit(after: str) -> str:
@@ -126,6 +134,8 @@ def _part_of_more(before: str, number: str, after: str, unit: str) -> re.Match[s
     if re.match(r"(?:[^\W\d]+|\.)\d", after):
         return re.match(r"\S+", number + after)
     if base(unit)[0] == SECONDS:
-        larger = "|".join(["m", *(name for name, size in _SCALES.items() if size > base(unit)[1])])
-        return re.search(rf"[\d.]+ ?(?:{larger}),? (?:and )?{re.escape(number)}$", before + number)
+        # Parts of one time are near in size: "n=100 min 5 ms" gives a minimum.
+        larger = "|".join(name for name, size in _IN_A_SPAN.items() if 1 < size / base(unit)[1] <= 3600)
+        part = rf"[\d.]+ ?(?:{larger}),? (?:and )?{re.escape(number)}$"
+        return re.search(part, before + number) if larger else None
     return None
