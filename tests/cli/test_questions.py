@@ -26,6 +26,18 @@ def test_one_run_settles_a_deterministic_setting():
     assert (found["best"], found["trials"]) == ({"n": 1}, 3)
 
 
+@pytest.mark.parametrize(
+    ("settings", "prices", "pick"),
+    [
+        ("'echo {n}' --list n=5,5.1,9", "5=20,5.10=3,9=1", {"n": 5.1}),
+        ("'echo 5' 'echo 5.1' 'echo 9' --name a --name b=2 --name c", "a=20,b=2=3,c=1", "b=2"),
+    ],
+)
+def test_the_cheapest_good_setting_is_picked_by_listed_prices(settings, prices, pick):
+    ran = nearbest(f"run {settings} {EXACT} --within 1 --prefer {prices} --json", status=0)
+    assert answer(ran)["best"] == pick
+
+
 def test_medians_pass_over_an_outlier():
     line = "run 'mkdir first && echo 1000 || echo 1' 'echo 2' --name a --name b --metric stdout --minimize"
     assert answer(nearbest(f"{line} --within 0.1 --median --max-trials 200 --json", status=0))["best"] == "a"

@@ -51,6 +51,11 @@ def test_an_estimate_has_its_unit(unit, written):
     assert Notation(unit=unit).estimate(0.084, 0.072, 0.097) == written
 
 
+@pytest.mark.parametrize(("rate", "written"), [(60 / 81, "74.07%"), (0.99999, "99.999%"), (1.0, "100%")])
+def test_the_rate_of_a_whole_pool_is_short_but_never_rounded_to_all(rate, written):
+    assert Notation(unit="rate").estimate(rate, rate, rate) == written
+
+
 def test_a_study_speaks_in_the_units_that_its_command_printed():
     facts = {"units": {"memory": "bytes"}, "options": {"printed": {"stdout": "ms", "json:n": ""}}}
     assert Notation.of(facts) == Notation(unit="ms", units={"memory": "bytes", "stdout": "ms"})
@@ -71,7 +76,9 @@ def test_a_study_speaks_in_the_units_that_its_command_printed():
         ("bytes", (), (-0.3, -0.3, -0.3), "30% smaller"),
         (None, (-0.5, -0.9, -0.1), (), "0.5 lower (0.1 to 0.9)"),
         (None, (0.0, -0.4, 0.4), (), "no change (0.4 lower to 0.4 higher)"),
-        ("rate", (0.004, 0.001, 0.007), (0.08,), "+0.4 points, a lift of 8% (+0.1 to +0.7 points)"),
+        ("rate", (0.004, 0.001, 0.007), (0.08,), "+0.4 points (+0.1 to +0.7 points), a lift of 8%"),
+        ("rate", (0.26, 0.0, 0.53), (), "+26 points (0 to +53 points)"),
+        ("rate", (0.01,), (), "+1 point"),
         ("rate", (-0.004,), (-0.08, -0.13, -0.03), "-0.4 points, a drop of 8% (3% to 13%)"),
     ],
 )

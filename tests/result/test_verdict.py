@@ -203,7 +203,7 @@ def test_a_comparison_gives_each_change_in_the_users_terms():
         "branch is worse than main: 12% slower (9% to 15%).",
         "Decided after 80 trials. You can stop.",
     ]
-    assert "conversions +0.4 points, a lift of 8% (+0.1 to +0.7 points)" in str(assessed.lift())
+    assert "conversions +0.4 points (+0.1 to +0.7 points), a lift of 8%" in str(assessed.lift())
     assert "+0.4 points, a lift of 8% (3% to 13%)" in str(assessed.lift("5%", (0.08, 0.03, 0.13)))
 
 

@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from nearbest._cli import flags
+from nearbest._cli import flags, output
 from nearbest._cli.knobs import Knobs
 from nearbest._problem.budget import seconds
 from nearbest._problem.errors import UsageError
@@ -69,6 +69,9 @@ class CommandFlags:
         """`measured` are the metrics. With `twins`, a command may be given more than once."""
         from nearbest._runners.command import Command
 
+        if self.prepare and len(self.prepare) not in (1, len(texts)):
+            output.warn("Only the last --prepare is used. Give one for each command, or join them with &&.")
+            self = replace(self, prepare=self.prepare[-1:])
         self._check_places(texts, knobs, on_items)
         labels = self._labels(texts, knobs, twins)
         timed = not on_items and not {"time", "cpu"}.isdisjoint(measured)

@@ -105,7 +105,13 @@ Limits = Annotated[
 ]
 Prefer = Annotated[
     str | None,
-    flag("--prefer", "END", "Of the settings that are good enough, pick a low or a high one.", "low", "high"),
+    flag(
+        "--prefer",
+        "PRICE",
+        "Pick the cheapest that is good enough: low, high, or prices such as a=1,b=20.",
+        "low",
+        "high",
+    ),
 ]
 Top = Annotated[
     str | None, flag("--top", "SHARE", "Be content to match the best share of the settings, such as 1%.")

@@ -117,7 +117,7 @@ def _split(flag: str, declaration: str) -> tuple[str, str]:
 
 
 def _listed(name: str, text: str) -> list[Any]:
-    items = [item.strip().replace("\\,", ",") for item in re.split(r"(?<!\\),", text)]
+    items = values.listed_items(text)
     if not text:
         raise UsageError(f"--list {name} is empty. Give its values, as in --list {name}=1,5,9.")
     if len(items) == 1 and re.fullmatch(rf"{_DECIMAL}\.\.{_DECIMAL}", text):

@@ -10,10 +10,12 @@ import typer
 
 from nearbest._cli import files
 from nearbest._problem.errors import UsageError, UsageTypeError
+from nearbest._result.advice import loose_tolerance
 from nearbest._result.markdown import markdown as as_markdown
 from nearbest._result.notation import Notation
 from nearbest._result.result import Comparison, Result
 from nearbest._result.verdict import Occasion, verdict
+from nearbest._result.view import View
 
 FAILED, WRONG_USAGE, NOT_CERTIFIED, WORSE, INTERRUPTED = 1, 2, 3, 5, 130
 _STATUSES = {
@@ -60,6 +62,8 @@ def show(
     for warning in result.warnings:
         if warning != str(failure):
             warn(warning)
+    if loose := loose_tolerance(View(result, notation)):
+        warn(loose)
     status = complain(failure) if failure else status_of(result)
     if markdown is not None:
         files.write(markdown, as_markdown(result, notation))

@@ -91,22 +91,47 @@ def limits(texts: Iterable[str] | None, units: Mapping[str, str] | None = None) 
 
 
 def prefer(end: str | None) -> Callable[[Any], float] | None:
-    """The price of a setting, which is the value of its one knob or the opposite."""
+    """The price of a setting: the value of its one knob, the opposite, or the one listed for it."""
     if end is None:
         return None
-    if end.lower() not in ("low", "high"):
-        raise UsageError(f"--prefer must be low or high, not {end!r}.")
+    listed = None if end.lower() in ("low", "high") else _prices(end)
 
     def price(setting: Any) -> float:
         if isinstance(setting, dict) and len(setting) == 1:
             [setting] = setting.values()
+        if listed is not None:
+            name = float(setting) if is_number(str(setting)) else str(setting)
+            if name not in listed:
+                raise UsageError(
+                    f"--prefer has no price for {setting!r:.60}. Price every command's name, or every value "
+                    "of the one knob."
+                )
+            return listed[name]
         if not is_number(str(setting)):
             raise UsageError(
-                f"--prefer needs one knob whose values are numbers, and {setting!r:.60} is not a number."
+                f"--prefer needs one knob whose values are numbers, and {setting!r:.60} is not a number. "
+                "Or list the prices, as in --prefer small=1,large=20."
             )
         return float(setting) if end.lower() == "low" else -float(setting)
 
     return price
+
+
+def _prices(text: str) -> dict[str | float, float]:
+    prices: dict[str | float, float] = {}
+    for item in listed_items(text):
+        name, _, price = (part.strip() for part in item.rpartition("="))
+        if not name or not is_number(price):
+            raise UsageError(f"--prefer must be low or high, or prices as in small=1,large=20, not {item!r}.")
+        if (key := float(name) if is_number(name) else name) in prices:
+            raise UsageError(f"--prefer prices {name!r} twice. Give it one price.")
+        prices[key] = float(price)
+    return prices
+
+
+def listed_items(text: str) -> list[str]:
+    """Split at commas, except those after a backslash."""
+    return [item.strip().replace("\\,", ",") for item in re.split(r"(?<!\\),", text)]
 
 
 def shape(name: str | None, lipschitz: float | None = None, min_step: float | None = None) -> Shape | None:

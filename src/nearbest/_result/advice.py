@@ -74,6 +74,18 @@ def smaller_shares(view: View, pace: float | None) -> str:
     )
 
 
+def loose_tolerance(view: View) -> str:
+    """A tolerance of 0.5 on rates near 5% was surely meant as half a point."""
+    tolerance, rates = view.problem.tolerance, [row.high for row in view.estimates.values()]
+    if view.notation.unit != "rate" or tolerance.relative or not rates or tolerance.size < max(rates):
+        return ""
+    size = tolerance.size
+    return (
+        f"A tolerance of {size:g} is {view.notation.tolerance(tolerance)}, more than any of these rates, so "
+        f"every setting is within it. For {view.notation.amount(size / 100)}, give {size / 100:g}."
+    )
+
+
 def _about(count: int) -> int:
     return round(count, 2 - len(str(count)))
 

@@ -36,9 +36,17 @@ _RELATIONS = {
 
 def opening(view: View, budget: Budget | None = None) -> list[str]:
     """The decision, where there is anything to say of one, and then the state of the search."""
-    unsettled = "" if view.assessment.stuck or not view.result.trials else "It needs more data."
+    unsettled = "" if view.assessment.stuck or not view.result.trials else _more_data(view)
     state = f"{status(view, budget)} {_ACTIONS.get(view.result.reason, unsettled)}".rstrip()
     return [line for line in (_decision(view), state) if line]
+
+
+def _more_data(view: View) -> str:
+    """Beside a setting that is already decided, say which the data are wanted for."""
+    undecided = view.having(Standing.UNDECIDED)
+    if undecided and view.having(Standing.BETTER, Standing.WORSE, Standing.SAME):
+        return f"It needs more data, but only to decide {view.listed(undecided, LISTED // 2)}."
+    return "It needs more data."
 
 
 def status(view: View, budget: Budget | None = None) -> str:

@@ -67,12 +67,11 @@ def _of_rates(difference: Difference, notation: Notation, other: str) -> str:
     lift = share[0] if share else 0.0
     like = tuple(value * amount[0] / lift for value in share) if lift and len(amount) == 1 else amount
     words = _points(amount[0], notation, like) + (other and f" against {other}")
-    if lift:
-        words += f", a {'lift' if lift > 0 else 'drop'} of {_percent(share)(abs(lift))}"
+    relative = f", a {'lift' if lift > 0 else 'drop'} of {_percent(share)(abs(lift))}" if lift else ""
     if len(share) < 2 or len(amount) > 1:
-        return words + _interval(amount, lambda value: _points(value, notation, amount))
+        return words + _interval(amount, lambda value: _points(value, notation, amount)) + relative
     side = 1 if lift >= 0 else -1
-    return words + _interval((lift, *sorted(side * value for value in share[1:])), _percent(share))
+    return words + relative + _interval((lift, *sorted(side * value for value in share[1:])), _percent(share))
 
 
 def _sided(values: tuple[float, ...], write: Callable[[float], str], notation: Notation, other: str) -> str:
@@ -138,4 +137,5 @@ def _amount(amount: tuple[float, ...], notation: Notation) -> Callable[[float], 
 
 
 def _points(value: float, notation: Notation, among: tuple[float, ...] = ()) -> str:
-    return "-+"[value >= 0] + _amount(among or (value,), notation)(abs(value))
+    size = _amount(among or (value,), notation)(abs(value))
+    return "-+"[value > 0] * bool(value) + ("1 point" if size == "1 points" else size)

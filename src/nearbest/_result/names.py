@@ -58,7 +58,7 @@ def listing(items: Iterable[tuple[str, int]], count: int, room: int = LISTED) ->
     """As many items as fit. Each comes with how many of the `count` things it stands for."""
     shown: list[str] = []
     for item, size in items:
-        if shown and len(", ".join([*shown, item])) > room:
+        if shown and len(", ".join([*shown, item]).replace("\0", "")) > room:
             break
         shown.append(item)
         count -= size

@@ -113,7 +113,7 @@ class Notation:
         scale, unit = self.scale(mean)
         low = max(low, self.floor) if mean >= self.floor else low
         if low == high:
-            return self.level(mean, 7)
+            return self.level(mean, 4 if self.unit == "rate" and mean < 0.999 else 7)
         middle, start, end = aligned([mean / scale, low / scale, high / scale], (high - low) / scale)
         sign = "%" * (unit == "%")
         if math.isfinite(low) and math.isfinite(high):

@@ -131,6 +131,8 @@ class View:
 
     def listed(self, points: Collection[Point], room: int = LISTED) -> str:
         """Settings on one line. Neighbours along a numeric knob are folded into a range."""
+        if len(points) == 1 and self.knob and len(self.name(*points)) <= room:
+            return self.quoted(*points)
         if not self.numeric:
             shown = list(points)[:_MOST_LISTED]
             names = [self.value(point) for point in shown]
@@ -147,8 +149,9 @@ class View:
         return f"{self.knob}={values}" if self.knob else values
 
     def bracketed(self, name: str) -> str:
-        """A name within a list, set apart if it has several words."""
-        return f"[{name}]" if self.mark is str and (" " in name or "," in name) else self.mark(name)
+        """A name within a list, set apart if it has a comma, or several words and no knob before them."""
+        unclear = "," in name or (" " in name and not self.knob)
+        return f"[{name}]" if self.mark is str and unclear else self.mark(name)
 
     @cached_property
     def numeric(self) -> bool:

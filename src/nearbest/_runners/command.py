@@ -174,7 +174,16 @@ class Command:
             ending = f"exited with status {status}"
         else:
             return
-        raise TrialError(f"{_shown(command, values, hook)} {ending}.{metrics.last_words(finished.stderr)}")
+        note = _whole_values(command, values) + metrics.last_words(finished.stderr)
+        raise TrialError(f"{_shown(command, values, hook)} {ending}.{note}")
+
+
+def _whole_values(command: str, values: Mapping[str, str]) -> str:
+    """Pasted into a shell, the command as it is shown would split such a value, and might well succeed."""
+    for name, value in values.items():
+        if " -" in value and f"{{{name}}}" in command.split() and "eval" not in command.split():
+            return f" {value!r:.80} was one argument; to split it, begin the command with eval."
+    return ""
 
 
 def _shown(command: str, values: Mapping[str, str], hook: str) -> str:
