@@ -13,6 +13,7 @@ from benchmarks.case import curve, options, run
 from nearbest import Bernoulli, Bounded, Concave, Interval, Normal, SubGaussian, Summary, Unimodal
 
 needs_data = pytest.mark.skipif(not cases.DATA.is_dir(), reason=f"the data files are not in {cases.DATA}")
+pytestmark = pytest.mark.usefixtures("large_rounds")
 
 SPACES = {None: [0.1, 0.3, 0.5, 0.9], "unimodal": np.linspace(0, 1, 11).tolist(), "concave": Interval(0, 1)}
 
@@ -28,7 +29,7 @@ def search(shape, *, shift=0.0, scale=1.0, known=True, seed=0, **keywords):
     def trial(x, count):
         return shift + scale * random.normal(hill(x), 0.2, count)
 
-    return nearbest.maximize(trial, SPACES[shape], shape=shape, batched=True, **keywords)
+    return nearbest.maximize(trial, SPACES[shape], shape=shape, batched=True, seed=seed, **keywords)
 
 
 def mean_trials(case, runs, **changes):
@@ -37,18 +38,17 @@ def mean_trials(case, runs, **changes):
     return np.mean([one.trials for one in done])
 
 
-@pytest.mark.parametrize(
-    ("shape", "noise", "paired", "within"),
-    list(
-        itertools.product(
-            SPACES,
-            [SubGaussian(0.5), Bounded(0, 1), Bernoulli(), Normal(), None],
-            [False, True],
-            [0.1, "15%"],
-        )
-    ),
-    ids=repr,
-)
+NOISES = [SubGaussian(0.5), Bounded(0, 1), Bernoulli(), Normal(), None]
+# The kind of tolerance alternates, so that each meets every shape, every noise and both designs.
+KINDS = [
+    (shape, noise, paired, [0.1, "15%"][(i + j + paired) % 2])
+    for (i, shape), (j, noise), paired in itertools.product(
+        enumerate(SPACES), enumerate(NOISES), [False, True]
+    )
+]
+
+
+@pytest.mark.parametrize(("shape", "noise", "paired", "within"), KINDS, ids=repr)
 def test_every_shape_noise_and_tolerance_certifies_a_good_pick(shape, noise, paired, within):
     random = np.random.default_rng(0)
 

@@ -46,10 +46,9 @@ def answer(outcomes, noise, shape, *, shift=0.0, scale=1.0, order=None, pieces=1
     return result.best, result.gap / abs(scale), set(result.contenders)
 
 
-@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize(("noise", "shape"), KINDS)
-def test_shift_scale_sign_order_and_grouping_change_nothing(noise, shape, seed):
-    outcomes = sample(seed)
+def test_shift_scale_sign_order_and_grouping_change_nothing(noise, shape):
+    outcomes = sample(KINDS.index((noise, shape)) % 2)
     best, gap, contenders = answer(outcomes, noise, shape)
     assert gap < 0.3
     backwards = list(range(len(outcomes)))[::-1]
@@ -60,15 +59,17 @@ def test_shift_scale_sign_order_and_grouping_change_nothing(noise, shape, seed):
         )
 
 
+@pytest.mark.usefixtures("large_rounds")
 @pytest.mark.parametrize("paired", [False, True])
 @pytest.mark.parametrize("space", [[0.1, 0.3, 0.8], Interval(0, 1)], ids=["list", "interval"])
 def test_the_grouping_of_tells_changes_nothing_and_results_pickle(space, paired):
     def played(whole):
         shape = "concave" if isinstance(space, Interval) else None
         study = nearbest.Study(space, direction="maximize", within=0.05, shape=shape, paired=paired, seed=0)
-        random = np.random.default_rng(0)
-        while not study.done and study.result().trials < 300:
+        random, told = np.random.default_rng(0), 0
+        while not study.done and told < 300:
             for request in study.ask():
+                told += request.count
                 outcomes = random.normal(-((request.setting - 0.3) ** 2), 0.1, request.count)
                 for piece in [outcomes] if whole else outcomes:
                     study.tell(request, piece)

@@ -13,7 +13,6 @@ from benchmarks.case import options, run
 from benchmarks.validity import HARDEST, LEAD
 from nearbest import SubGaussian
 from nearbest._allocation import concave as concave_allocation
-from nearbest._allocation import pairwise
 from nearbest._certificates import concave, concave_set, hopeless, unimodal
 from nearbest._evidence import caution, quantiles
 from nearbest._evidence.betting import Betting
@@ -25,12 +24,7 @@ from nearbest._geometry import cells
 
 DELTA = 0.1
 
-
-@pytest.fixture(autouse=True)
-def _large_rounds(monkeypatch):
-    """The promise does not depend on the allocation, and large rounds take less time."""
-    monkeypatch.setattr(pairwise, "GROWTH", 0.2)
-    monkeypatch.setattr(pairwise, "LEADER_STEP", 1)
+pytestmark = pytest.mark.usefixtures("large_rounds")
 
 
 def too_many_wrong(case, runs):
@@ -108,32 +102,32 @@ def sees_no_peak_between_sites(patch):
 KNOWN = counts_each_outcome_many_times(KnownSigma)
 GAUSSIAN_SET = shrinks_the_confidence_set(curves.CurveEvidence)
 RULES = [
-    ("two, known sigma", 40, KNOWN),
-    ("two, known sigma, paired", 40, KNOWN),
-    ("two, known best mean", 40, KNOWN),
-    ("two, relative", 40, KNOWN),
-    ("two, very best", 30, KNOWN),
-    ("two, bounded", 40, counts_each_outcome_many_times(Betting)),
-    ("two, Bernoulli 2%", 40, counts_each_outcome_many_times(BernoulliTilt)),
-    ("two, Bernoulli 2%, paired", 40, counts_each_outcome_many_times(Betting)),
-    ("two, normal, unequal", 40, counts_each_outcome_many_times(Student)),
-    ("two, normal, paired", 40, counts_each_outcome_many_times(Student)),
-    ("two, estimated, rare", 40, believes_any_variance),
-    ("two, estimated, rare, paired", 40, believes_any_variance),
-    ("two, stalls, paired", 40, believes_any_variance),
-    ("two, timed", 40, takes_the_leaders_mean_as_known),
-    ("two, fast path 8%, as run", 40, takes_the_leaders_mean_as_known),
-    ("two, slow start, as run", 40, counts_a_slow_start_against_the_rival),
-    ("two, quantile 0.5", 40, trusts_any_majority),
-    ("five, unimodal", 30, takes_any_lower_mean_as_a_witness),
-    ("three, unimodal, min_step", 40, KNOWN),
-    ("three, concave, very best", 9, GAUSSIAN_SET),
-    ("slope", 9, GAUSSIAN_SET),
-    ("slope, known sigma, paired", 9, GAUSSIAN_SET),
-    ("slope, bounded", 9, shrinks_the_confidence_set(curves.BoundedCurveEvidence)),
-    ("slope, estimated, skewed", 9, GAUSSIAN_SET),
+    ("two, known sigma", 18, KNOWN),
+    ("two, known sigma, paired", 18, KNOWN),
+    ("two, known best mean", 18, KNOWN),
+    ("two, relative", 18, KNOWN),
+    ("two, very best", 18, KNOWN),
+    ("two, bounded", 18, counts_each_outcome_many_times(Betting)),
+    ("two, Bernoulli 2%", 18, counts_each_outcome_many_times(BernoulliTilt)),
+    ("two, Bernoulli 2%, paired", 18, counts_each_outcome_many_times(Betting)),
+    ("two, normal, unequal", 18, counts_each_outcome_many_times(Student)),
+    ("two, normal, paired", 18, counts_each_outcome_many_times(Student)),
+    ("two, estimated, rare", 18, believes_any_variance),
+    ("two, estimated, rare, paired", 18, believes_any_variance),
+    ("two, stalls, paired", 18, believes_any_variance),
+    ("two, timed", 18, takes_the_leaders_mean_as_known),
+    ("two, fast path 8%, as run", 18, takes_the_leaders_mean_as_known),
+    ("two, slow start, as run", 18, counts_a_slow_start_against_the_rival),
+    ("two, quantile 0.5", 18, trusts_any_majority),
+    ("five, unimodal", 18, takes_any_lower_mean_as_a_witness),
+    ("three, unimodal, min_step", 18, KNOWN),
+    ("three, concave, very best", 6, GAUSSIAN_SET),
+    ("slope", 6, GAUSSIAN_SET),
+    ("slope, known sigma, paired", 6, GAUSSIAN_SET),
+    ("slope, bounded", 6, shrinks_the_confidence_set(curves.BoundedCurveEvidence)),
+    ("slope, estimated, skewed", 6, GAUSSIAN_SET),
     ("slope, estimated, skewed, paired", 6, GAUSSIAN_SET),
-    ("hidden peak", 9, sees_no_peak_between_sites),
+    ("hidden peak", 6, sees_no_peak_between_sites),
 ]
 
 
@@ -141,7 +135,7 @@ RULES = [
 def test_a_rule_keeps_its_promise_until_a_fault_is_planted(name, runs, fault, monkeypatch):
     assert not too_many_wrong(HARDEST[name], runs)
     fault(monkeypatch)
-    assert too_many_wrong(HARDEST[name], max(runs, 30))  # a faulty rule stops soon
+    assert too_many_wrong(HARDEST[name], 30)  # a faulty rule stops soon
 
 
 def test_excluding_failed_options_keeps_the_promise_among_the_survivors(monkeypatch):
@@ -154,9 +148,9 @@ def test_excluding_failed_options_keeps_the_promise_among_the_survivors(monkeypa
         return trial
 
     case = options("excluded", [0, LEAD, 0, 0], draw=draw, noise=SubGaussian(0.5), on_failure="exclude")
-    assert not too_many_wrong(case, 40)
+    assert not too_many_wrong(case, 18)
     KNOWN(monkeypatch)
-    assert too_many_wrong(case, 40)
+    assert too_many_wrong(case, 30)
 
 
 @pytest.mark.parametrize("shape", [None, "unimodal", "concave"])

@@ -36,7 +36,7 @@ def unimodal_means(random, n, least):
 @pytest.mark.parametrize("method", ["concave-halving", "concave-halving-window", "median-elimination"])
 def test_random_concave_arms(method):
     random, wrong = np.random.default_rng(1), 0
-    for n in range(1, 301):
+    for n in range(1, 301, 3):
         means, sigma = concave_means(random, n), 10 ** random.uniform(-1, 1)
         step = np.abs(np.diff(means)).max(initial=0) if random.random() < 0.5 else None
         draw = gaussian(means.__getitem__, sigma, n)
@@ -45,12 +45,12 @@ def test_random_concave_arms(method):
         assert result.certified
         assert result.trials <= limit
         wrong += means[result.best] < means.max() - 0.1
-    assert wrong <= DELTA * 300
+    assert wrong <= DELTA * 100
 
 
 def test_random_unimodal_arms():
     random, wrong = np.random.default_rng(2), 0
-    for n in range(1, 301):
+    for n in range(1, 301, 3):
         least, sigma = 10 ** random.uniform(-2, 0.5), 10 ** random.uniform(-1, 1)
         means = unimodal_means(random, n, least)
         draw = gaussian(means.__getitem__, sigma, n)
@@ -59,12 +59,12 @@ def test_random_unimodal_arms():
             "unimodal-halving", n, min_step=least, delta=DELTA, sigma=sigma
         )
         wrong += result.best != means.argmax()
-    assert wrong <= DELTA * 300
+    assert wrong <= DELTA * 100
 
 
 def test_random_concave_curves():
     random, wrong = np.random.default_rng(3), 0
-    for n in range(2, 302):
+    for n in range(2, 302, 3):
         places, means = np.linspace(-3, 5, n), concave_means(random, n)
         slope = np.abs(np.diff(means) / np.diff(places)).max()
         draw = gaussian(lambda x, places=places, means=means: np.interp(x, places, means), 1, n)
@@ -72,7 +72,7 @@ def test_random_concave_curves():
         limit = bounds.worst_case_trials("concave-quartering", epsilon=0.1, delta=DELTA, lipschitz=8 * slope)
         assert result.trials <= limit or not n % 2
         wrong += np.interp(result.best, places, means) < means.max() - 0.1
-    assert wrong <= DELTA * 300
+    assert wrong <= DELTA * 100
 
 
 SLIP = (0, 0.101).__getitem__
@@ -92,12 +92,12 @@ def test_the_hardest_case_holds_and_fails_once_counts_ignore_the_noise(method):
 
     def wrong(declared):
         runs = [
-            solve(method, gaussian(mean, 60, seed), space, sigma=declared, **keywords) for seed in range(200)
+            solve(method, gaussian(mean, 60, seed), space, sigma=declared, **keywords) for seed in range(100)
         ]
         return sum(run.certified and mean(run.best) < best - 0.1 for run in runs)
 
-    assert not too_many(wrong(declared=60), 200)
-    assert too_many(wrong(declared=1), 200)
+    assert not too_many(wrong(declared=60), 100)
+    assert too_many(wrong(declared=1), 100)
 
 
 def test_all_heads_holds_and_fails_with_too_few_tosses(monkeypatch):

@@ -1,0 +1,28 @@
+"""Fixtures that tests of every kind share."""
+
+import random
+import secrets
+
+import pytest
+
+from nearbest._allocation import baseline, concave, limits, pairwise
+
+
+@pytest.fixture(autouse=True)
+def _repeatable_seeds(monkeypatch):
+    """A study with no `seed=` draws one. These differ within a test, and are the same at every run of it."""
+    source = random.Random(0)
+    monkeypatch.setattr(secrets, "randbits", source.getrandbits)
+    monkeypatch.setattr(secrets, "randbelow", source.randrange)
+
+
+@pytest.fixture
+def large_rounds(monkeypatch):
+    """Fewer rounds take less time. No promise depends on their size, but the count of trials does."""
+    for module in (pairwise, baseline, limits):
+        monkeypatch.setattr(module, "GROWTH", 0.3)
+    monkeypatch.setattr(pairwise, "FASTEST", 0.6)
+    monkeypatch.setattr(pairwise, "DARING", 0.5)
+    monkeypatch.setattr(pairwise, "LEADER_STEP", 1)
+    monkeypatch.setattr(concave, "SLOWEST", 0.3)
+    monkeypatch.setattr(concave, "FASTEST", 1)
