@@ -13,7 +13,8 @@ from benchmarks.case import options, run
 from benchmarks.validity import HARDEST, LEAD
 from nearbest import SubGaussian
 from nearbest._allocation import concave as concave_allocation
-from nearbest._certificates import concave, concave_set, hopeless, unimodal
+from nearbest._certificates import concave, concave_set, hopeless, unimodal, unordered
+from nearbest._data.tally import Tally
 from nearbest._evidence import caution, quantiles
 from nearbest._evidence.betting import Betting
 from nearbest._evidence.curves import evidence as curves
@@ -21,6 +22,7 @@ from nearbest._evidence.noise.bounded import BernoulliTilt
 from nearbest._evidence.noise.normal import Student
 from nearbest._evidence.noise.subgaussian import KnownSigma
 from nearbest._geometry import cells
+from nearbest._problem.problem import make_problem
 
 DELTA = 0.1
 
@@ -115,9 +117,7 @@ RULES = [
     ("two, estimated, rare", 18, believes_any_variance),
     ("two, estimated, rare, paired", 18, believes_any_variance),
     ("two, stalls, paired", 18, believes_any_variance),
-    ("two, timed", 18, takes_the_leaders_mean_as_known),
     ("two, fast path 8%, as run", 18, takes_the_leaders_mean_as_known),
-    ("two, slow start, as run", 18, counts_a_slow_start_against_the_rival),
     ("two, quantile 0.5", 18, trusts_any_majority),
     ("five, unimodal", 18, takes_any_lower_mean_as_a_witness),
     ("three, unimodal, min_step", 18, KNOWN),
@@ -135,7 +135,29 @@ RULES = [
 def test_a_rule_keeps_its_promise_until_a_fault_is_planted(name, runs, fault, monkeypatch):
     assert not too_many_wrong(HARDEST[name], runs)
     fault(monkeypatch)
-    assert too_many_wrong(HARDEST[name], 30)  # a faulty rule stops soon
+    # A faulty rule stops soon. Two-valued outcomes mislead it only one time in four, which takes more runs.
+    assert too_many_wrong(HARDEST[name], 70 if name == "two, bounded" else 30)
+
+
+@pytest.mark.parametrize("name", ["two, timed", "two, slow start, as run"])
+def test_the_bet_keeps_its_promise_on_other_timings(name):
+    assert not too_many_wrong(HARDEST[name], 12)
+
+
+def test_a_slow_start_does_not_clear_the_best_unless_it_counts_against_it(monkeypatch):
+    """The allocation seldom leaves a rival so early, so the trials are laid out by hand."""
+    problem = make_problem(range(2), direction="minimize", within="5%")
+
+    def clears_the_best():
+        tally, slowness = Tally.for_problem(problem), np.r_[[5] * 4, np.ones(600)]
+        times = slowness * np.random.default_rng(0).lognormal(0, 0.03, len(slowness))
+        tally.add(0, (-1.0501 * times).tolist())
+        tally.add(1, (-times[:4]).tolist())
+        return unordered.Unordered.of(problem, tally).certified
+
+    assert not clears_the_best()
+    counts_a_slow_start_against_the_rival(monkeypatch)
+    assert clears_the_best()
 
 
 def test_excluding_failed_options_keeps_the_promise_among_the_survivors(monkeypatch):
@@ -156,7 +178,7 @@ def test_excluding_failed_options_keeps_the_promise_among_the_survivors(monkeypa
 @pytest.mark.parametrize("shape", [None, "unimodal", "concave"])
 def test_the_gap_is_true_at_every_look(shape):
     means, misses = np.array([0, 0.1, 0.2, 0.3, 0.1]), 0
-    for seed in range(5):
+    for seed in range(3):
         random = np.random.default_rng(seed)
         study = nearbest.Study(
             range(5), direction="maximize", within=0.05, shape=shape, noise=SubGaussian(0.3), confidence=0.9

@@ -119,8 +119,9 @@ def test_a_unimodal_peak_costs_the_same_among_a_million_settings():
 
 @pytest.mark.parametrize(("name", "shape"), [("tent", "concave"), ("sqrt", "unimodal"), ("flat", "unimodal")])
 def test_thinning_a_long_curve_changes_little(name, shape, monkeypatch):
+    monkeypatch.setattr(_characteristic, "CAREFUL", _characteristic.CAREFUL._replace(picks=2, precision=0.02))
     thinned = on_grid(name, 65, shape).time
-    monkeypatch.setattr(_characteristic, "CAREFUL", _characteristic.Effort(65, 5, 0.01))
+    monkeypatch.setattr(_characteristic, "CAREFUL", _characteristic.CAREFUL._replace(points=65))
     assert thinned == pytest.approx(on_grid(name, 65, shape).time, rel=0.07)
 
 

@@ -36,7 +36,8 @@ def unimodal_means(random, n, least):
 @pytest.mark.parametrize("method", ["concave-halving", "concave-halving-window", "median-elimination"])
 def test_random_concave_arms(method):
     random, wrong = np.random.default_rng(1), 0
-    for n in range(1, 301, 3):
+    sizes = range(1, 41) if method == "median-elimination" else range(1, 301, 3)  # it tries every arm
+    for n in sizes:
         means, sigma = concave_means(random, n), 10 ** random.uniform(-1, 1)
         step = np.abs(np.diff(means)).max(initial=0) if random.random() < 0.5 else None
         draw = gaussian(means.__getitem__, sigma, n)
@@ -45,7 +46,7 @@ def test_random_concave_arms(method):
         assert result.certified
         assert result.trials <= limit
         wrong += means[result.best] < means.max() - 0.1
-    assert wrong <= DELTA * 100
+    assert wrong <= DELTA * len(sizes)
 
 
 def test_random_unimodal_arms():

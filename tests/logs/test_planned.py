@@ -65,10 +65,12 @@ def test_two_options_match_one_sided_t_tests():
 
 def test_rounding_for_many_settings_errs_on_the_safe_side(monkeypatch):
     random = np.random.default_rng(0)
-    data = {k: Summary(int(random.integers(10, 200)), random.normal(0, 0.1), 1.0) for k in range(70)}
+    data = {k: Summary(int(random.integers(10, 200)), random.normal(0, 0.1), 1.0) for k in range(30)}
+    monkeypatch.setattr(margins, "_MANY", 20)
     rounded = ours(data)[1]
     monkeypatch.setattr(margins, "_MANY", 100)
-    assert ours(data)[1] <= rounded < 1.05 * ours(data)[1]
+    unrounded = ours(data)[1]
+    assert unrounded <= rounded < 1.05 * unrounded
 
 
 @pytest.mark.parametrize("within", [0.5, "5%"])

@@ -33,7 +33,7 @@ ASKED = {
     "shape": {"shape": "unimodal"},
 }
 GO_TOGETHER = {
-    "quantile": {"baseline", "limits", "prefer", "paired", "shape"},
+    "quantile": {"baseline", "limits", "prefer", "top", "paired", "shape"},
     "baseline": {"periods", "items", "paired"},
     "periods": set(),
     "items": {"limits", "prefer", "paired"},
