@@ -52,7 +52,7 @@ def tell(
         settings = cells.Settings(study.problem.space, study.notation)
         named = {"setting": setting, "value": value, "count": count, "successes": successes, "period": block}
         problem, timed = study.problem, settings.notation.timed
-        metrics = [problem.metric, *(limit.metric for limit in problem.limits)] if problem.metric else []
+        metrics = problem.needed_metrics
         sheet = Sheet(file, named, settings.names, unrequested=unrequested, timed=timed, metrics=metrics)
         recorded = tell_sheet(study, sheet, settings, again=again, period=period)
         for note in sheet.notes:

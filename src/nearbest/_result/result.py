@@ -79,7 +79,7 @@ class Result(Findings):
         found = {name: value for name, value in vars(self).items() if not name.startswith("_")}
         asked: dict[str, Any] = {
             "direction": problem.direction,
-            "within": str(problem.tolerance) if problem.tolerance.relative else problem.tolerance.size,
+            "within": problem.tolerance.argument,
             "confidence": problem.confidence,
         }
         if origin and origin.open_ended:

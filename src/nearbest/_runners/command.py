@@ -14,7 +14,6 @@ from nearbest._result.notation import text
 from nearbest._runners import metrics, pauses, process, template
 from nearbest._runners.readings import Reading
 
-_SEEDS = 2**31
 # Every release knows these. Another field is stored only if it is used, and then an older release refuses it.
 _ALWAYS_STORED = ("template", "knob", "spellings", "prepare", "warmup", "timeout", "shell", "directory")
 
@@ -116,7 +115,7 @@ class Command:
         self, setting: Any, values: dict[str, str], seed: object = None, limit: float | None = None
     ) -> process.Finished:
         """One run between its hooks. If a pause may have stretched its time, another takes its place."""
-        values = {"seed": str(secrets.randbelow(_SEEDS) if seed is None else seed), **values}
+        values = {"seed": str(secrets.randbits(31) if seed is None else seed), **values}
         command = self.text_of(setting)
         while True:
             self._hook("prepare", setting, values, self.timeout)
