@@ -8,6 +8,8 @@ import pytest
 import nearbest
 from nearbest._certificates.checks import DRIFT_SUSPECTED
 from nearbest._data.tally import Tally
+from nearbest._evidence.designs import design
+from nearbest._problem.problem import make_problem
 
 
 @pytest.mark.parametrize("paired", [False, True])
@@ -43,3 +45,16 @@ def test_equal_medians_of_whole_numbers_end_with_no_tolerance():
     )
     assert found.certified
     assert found.gap == 0
+
+
+def test_shared_seeds_do_not_pass_for_drift_in_batched_blocks():
+    problem = make_problem(range(9), direction="maximize", within=0.1, paired=True, batched=True)
+    random, alarms = np.random.default_rng(0), 0
+    for _ in range(60):
+        tally = Tally()
+        tally.add_blocks(range(9), random.normal(size=(200, 1)) + random.normal(0, 0.1, (200, 9)))
+        alarms += design(problem).drift(problem, tally) > 3
+    assert alarms <= 1
+    tally = Tally()
+    tally.add_blocks(range(9), random.normal(0, 0.2, 1800).cumsum().reshape(9, 200).T)
+    assert design(problem).drift(problem, tally) > 5

@@ -41,3 +41,19 @@ def differences(groups: list[tuple[Array, Array]], first: int, settings: int) ->
     least, most = np.where(differing > 0, [least, most], usual)
     tied = (differing < DIFFERING) & (powers[0] - differing >= np.maximum(powers[0] / 2, 2))
     return Moments.from_powers(usual, powers, least, most, tied)
+
+
+def drift_within_blocks(tally: Tally) -> float:
+    """As `Tally.drift`, for the differences and the sums of the two most tried settings.
+
+    Shared seeds make the settings' own streams alike, so pooling those would overstate the evidence.
+    These two are nearly uncorrelated.
+    """
+    points, apart = tally.points(), Tally()
+    pair = [points[i] for i in np.argsort(-tally.moments(points).size, kind="stable")[:2]]
+    for members, outcomes in tally.block_log:
+        if len(pair) == 2 and set(pair) <= set(members):
+            first, second = (outcomes[:, members.index(point)] for point in pair)
+            apart.add(0, (first - second).tolist())
+            apart.add(1, (first + second).tolist())
+    return apart.drift()

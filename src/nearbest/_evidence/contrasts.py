@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nearbest._data.blocks import drift_within_blocks
 from nearbest._data.moments import Moments
 from nearbest._data.tally import Tally
 from nearbest._evidence.caution import TINY, excess
@@ -89,7 +90,9 @@ class Contrasts(ABC):
 
         Blocks cancel it, unless each setting runs all its seeds in a row.
         """
-        return 0.0 if problem.paired and not problem.batched else tally.drift()
+        if not problem.paired:
+            return tally.drift()
+        return drift_within_blocks(tally) if problem.batched else 0.0
 
     @classmethod
     def opening(cls, problem: Problem) -> int:
