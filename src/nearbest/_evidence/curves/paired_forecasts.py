@@ -38,7 +38,7 @@ class Term(NamedTuple):
     pull: Array
     level: float
     surprise: float
-    freedom: int
+    freedom: float
 
 
 class BlockForecaster:
