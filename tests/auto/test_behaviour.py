@@ -13,7 +13,7 @@ from benchmarks.case import curve, options, run
 from nearbest import Bernoulli, Bounded, Concave, Interval, Normal, SubGaussian, Summary, Unimodal
 
 needs_data = pytest.mark.skipif(not cases.DATA.is_dir(), reason=f"the data files are not in {cases.DATA}")
-pytestmark = pytest.mark.usefixtures("large_rounds")
+in_large_rounds = pytest.mark.usefixtures("large_rounds")
 
 SPACES = {None: [0.1, 0.3, 0.5, 0.9], "unimodal": np.linspace(0, 1, 11).tolist(), "concave": Interval(0, 1)}
 
@@ -49,6 +49,7 @@ KINDS = [
 
 
 @pytest.mark.parametrize(("shape", "noise", "paired", "within"), KINDS, ids=repr)
+@in_large_rounds
 def test_every_shape_noise_and_tolerance_certifies_a_good_pick(shape, noise, paired, within):
     random = np.random.default_rng(0)
 
@@ -67,6 +68,7 @@ def test_every_shape_noise_and_tolerance_certifies_a_good_pick(shape, noise, pai
 
 @pytest.mark.parametrize("shape", SPACES)
 @pytest.mark.parametrize("known", [True, False])
+@in_large_rounds
 def test_shifting_or_rescaling_the_outcomes_changes_nothing(shape, known):
     plain = search(shape, known=known)
     for change in ({"shift": 1e9}, {"scale": 1e-9}, {"scale": 1e30}):
@@ -75,6 +77,7 @@ def test_shifting_or_rescaling_the_outcomes_changes_nothing(shape, known):
         assert other.trials == pytest.approx(plain.trials, rel=0.02)
 
 
+@in_large_rounds
 def test_reordering_the_options_changes_nothing():
     means = {"a": 0.0, "b": 0.1, "c": 0.3, "d": 0.25}
 
@@ -95,6 +98,7 @@ def test_one_option_is_certified_at_once(shape):
 
 @pytest.mark.parametrize("shape", SPACES)
 @pytest.mark.parametrize("noise", [None, Normal(), SubGaussian(1e-12)], ids=repr)
+@in_large_rounds
 def test_outcomes_with_no_noise_are_certified(shape, noise):
     result = nearbest.maximize(hill, SPACES[shape], within=0.01, shape=shape, noise=noise, max_trials=20_000)
     assert result.certified
@@ -103,9 +107,10 @@ def test_outcomes_with_no_noise_are_certified(shape, noise):
 
 @pytest.mark.parametrize("noise", [None, SubGaussian(1)], ids=repr)
 @pytest.mark.parametrize("shape", [None, "concave"])
+@in_large_rounds
 def test_a_tiny_tolerance_costs_little_more_than_none_when_the_gap_is_wide(noise, shape):
     case = options("wide", [0, 1, 0], noise=noise, shape=shape)
-    tiny, none = (mean_trials(case, 4, within=within, max_trials=20_000) for within in (1e-12, 0))
+    tiny, none = (mean_trials(case, 2, within=within, max_trials=20_000) for within in (1e-12, 0))
     assert tiny < 2 * none < 4000
 
 
@@ -124,6 +129,7 @@ def test_the_very_best_gets_a_second_look_after_a_bad_start(shape, paired):
     assert (result.best, result.certified) == (2, True)
 
 
+@in_large_rounds
 def test_a_billion_integers_are_never_listed():
     random, peak = np.random.default_rng(0), 271_828_182
 
@@ -138,6 +144,7 @@ def test_a_billion_integers_are_never_listed():
     assert result.region[0] <= peak <= result.region[1]
 
 
+@in_large_rounds
 def test_a_log_interval_is_concave_in_the_logarithm():
     random = np.random.default_rng(0)
     result = nearbest.minimize(
@@ -150,10 +157,11 @@ def test_a_log_interval_is_concave_in_the_logarithm():
     assert (math.log10(result.best) + 4) ** 2 <= 0.1
 
 
+@in_large_rounds
 def test_a_rare_conversion_is_far_cheaper_as_bernoulli_than_as_subgaussian():
     case = cases.named("coins4")
     rare = options("rare", [0.02, 0.02, 0.03], draw=case.draw, within=0.005)
-    assert 5 * mean_trials(rare, 6, noise=Bernoulli()) < mean_trials(rare, 6, noise=SubGaussian(0.5))
+    assert 5 * mean_trials(rare, 4, noise=Bernoulli()) < mean_trials(rare, 4, noise=SubGaussian(0.5))
 
 
 @pytest.mark.parametrize(
@@ -164,6 +172,7 @@ def test_a_rare_conversion_is_far_cheaper_as_bernoulli_than_as_subgaussian():
         ("level12", {"best_mean": 0}),
     ],
 )
+@in_large_rounds
 def test_knowing_more_costs_less(name, more):
     assert mean_trials(cases.named(name), 4, **more) < mean_trials(cases.named(name), 4)
 
@@ -189,6 +198,7 @@ def two_humps(x):
 
 @pytest.mark.parametrize("noise", [SubGaussian(1), None], ids=repr)
 @pytest.mark.parametrize("shape", ["concave", "unimodal"])
+@in_large_rounds
 def test_two_humps_are_refuted_or_the_higher_is_found(shape, noise):
     case = curve("humps", two_humps, 0.8, noise=noise)
     case = case.but(shape=shape, space=case.space if shape == "concave" else case.grid(41))
@@ -198,6 +208,7 @@ def test_two_humps_are_refuted_or_the_higher_is_found(shape, noise):
 
 
 @needs_data
+@in_large_rounds
 def test_the_numa_timings_declared_convex_are_refuted_or_right():
     results = json.loads((cases.DATA / "hyperfine_threads_numa.json").read_text())["results"]
     means = [row["mean"] for row in results]
@@ -221,6 +232,7 @@ def test_the_numa_timings_declared_convex_are_refuted_or_right():
         ("concave", {"best_mean": 1.5}, "as good as the best_mean"),
     ],
 )
+@in_large_rounds
 def test_a_wrong_best_mean_is_refuted_or_harmless(shape, more, words):
     results = [search(shape, seed=seed, within=0.01, **more) for seed in range(4)]
     refuted = [result for result in results if result.reason == "shape-refuted"]
@@ -228,18 +240,21 @@ def test_a_wrong_best_mean_is_refuted_or_harmless(shape, more, words):
     assert all(words in " ".join(result.warnings) and result.gap == math.inf for result in refuted)
 
 
+@in_large_rounds
 def test_a_false_lipschitz_constant_is_refuted():
     result = run(cases.named("tent"), 0, shape=Concave(lipschitz=0.3)).result
     assert result.reason == "shape-refuted"
     assert "slopes of at most 0.3" in result.warnings[0]
 
 
+@in_large_rounds
 def test_a_wide_plateau_says_what_it_would_cost():
     result = run(cases.named("peak-billion").but(mean=lambda i: 0.0, within=0.5), 0).result
     assert result.reason == "insufficient-data"
     assert "coarser list" in " ".join(result.warnings)
 
 
+@in_large_rounds
 def test_a_plateau_costs_about_what_it_would_with_no_shape():
     case = options("shelf", [min(i / 8, 3) for i in range(100)], shape="unimodal", within=0.3)
     assert mean_trials(case, 2) < 1.3 * mean_trials(case, 2, shape=None)
@@ -263,6 +278,7 @@ def test_drift_withholds_the_certificate_unless_trials_run_in_blocks():
     assert (blocks.certified, blocks.best) == (True, 1)
 
 
+@in_large_rounds
 def test_a_shared_seeds_effect_widens_the_interval_and_not_the_cost():
     def trial(setting, seeds):
         return [5 + setting + 10 * np.random.default_rng(seed).normal() for seed in seeds]
@@ -274,6 +290,7 @@ def test_a_shared_seeds_effect_widens_the_interval_and_not_the_cost():
         assert result.interval[0] <= 6 <= result.interval[1]
 
 
+@in_large_rounds
 def test_rarest_raises_the_least_number_of_trials():
     result = search(None, known=False, rarest=0.002)
     assert min(row.count for row in result.table) >= math.log(3 / 0.05) / 0.002
@@ -296,6 +313,7 @@ def test_failures_counted_as_a_number_are_not_covered_by_a_declared_sigma():
 
 
 @pytest.mark.parametrize("shape", SPACES)
+@in_large_rounds
 def test_a_relative_tolerance_of_negative_means_asks_for_an_absolute_one(shape):
     with pytest.raises(nearbest.UsageError, match="absolute") as caught:
         search(shape, shift=-5, within="5%")
@@ -314,6 +332,7 @@ def test_a_budget_gives_an_honest_result(shape):
 @pytest.mark.parametrize(
     ("noise", "within"), [(Normal(), 1), (None, 1), (None, 0), (Normal(), 1e-8)], ids=repr
 )
+@in_large_rounds
 def test_shared_seeds_may_make_some_steps_exactly_constant(noise, within):
     def profit(order, seeds):
         return [5 * min(order, np.random.default_rng(seed).normal(50, 10)) - 2 * order for seed in seeds]

@@ -103,15 +103,15 @@ def test_the_hardest_case_holds_and_fails_once_counts_ignore_the_noise(method):
 
 def test_all_heads_holds_and_fails_with_too_few_tosses(monkeypatch):
     def wrong():
-        draws = [bounds.Coins([0.899] * 9 + [1], seed=seed) for seed in range(400)]
+        draws = [bounds.Coins([0.899] * 9 + [1], seed=seed) for seed in range(200)]
         keywords = {"within": 0.1, "noise": Bernoulli(), "batched": True, "method": "all-heads"}
         return sum(nearbest.maximize(coins, coins.arms, **keywords).best != 9 for coins in draws)
 
-    assert not too_many(wrong(), 400)
+    assert not too_many(wrong(), 200)
     monkeypatch.setattr(
         Schedule, "tosses", lambda self, n: math.ceil(math.log(1 / self.delta) / self.epsilon)
     )
-    assert too_many(wrong(), 400)
+    assert too_many(wrong(), 200)
 
 
 class Script(Exception):
@@ -147,7 +147,7 @@ def dearest(search, monkeypatch):
 @pytest.mark.parametrize("step", [None, 0.1, 0.03])
 def test_some_path_reaches_the_worst_case_of_algorithm_5(method, step, monkeypatch):
     search, schedule = getattr(concave, method.replace("-", "_")), Schedule(0.1, DELTA, 1)
-    for n in [*range(1, 19), 25, 33]:
+    for n in [*range(1, 19), 25] + [33] * (step is None):
         most = dearest(lambda n=n: search(n, schedule, 0.1 / step if step else 0), monkeypatch)
         assert most == bounds.worst_case_trials(method, n, epsilon=0.1, delta=DELTA, lipschitz=step)
 

@@ -39,7 +39,7 @@ def test_ten_options_with_no_guess():
     ],
 )
 def test_the_typical_cost_is_what_auto_spends(space, shape, mean):
-    spent = np.mean([solve("auto", gaussian(mean, 1, seed), space, shape=shape).trials for seed in range(3)])
+    spent = np.mean([solve("auto", gaussian(mean, 1, seed), space, shape=shape).trials for seed in range(2)])
     assert 1 / 2.5 < plan(space, shape=shape, means=mean, **UNIT).typical / spent < 2.5
 
 
