@@ -28,5 +28,5 @@ def limit(case):
     return found.floor(1 - case.confidence)
 
 
-def outcome_range(cases):
+def limits(cases):
     return spread([partial(limit, case) for case in cases])

@@ -42,7 +42,7 @@ class Caution:
 
     @classmethod
     def of(cls, problem: Problem, rivals: int) -> "Caution":
-        nats = math.log(2 / problem.delta)
+        nats = max(math.log(2 / problem.delta), 3)  # below 90%, small stalls pass for none too often
         growth = max(nats / math.log(40), 1)
         if problem.rarest is None:
             return cls(TAIL * growth, UNSEEN * growth, round(LEAST * growth), math.ceil(nats / TIED_RAREST))
