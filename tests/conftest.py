@@ -1,11 +1,17 @@
 """Fixtures that tests of every kind share."""
 
+import gc
 import random
 import secrets
 
 import pytest
 
 from nearbest._allocation import baseline, concave, limits, pairwise
+
+
+def pytest_collection_finish():
+    """Large libraries are loaded by now. Spare the collector of garbage from walking them again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

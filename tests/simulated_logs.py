@@ -58,17 +58,18 @@ def paired(random, options, blocks, binary=False):
 def adaptive(random, options, most=3000):
     """Trials go to the two leaders, and end at the first look at which a wrong one seems clearly ahead."""
     leads = np.append(0, np.full(options - 1, 0.02))
-    outcomes = [random.normal(-lead, 1, 20) for lead in leads]
-    while sum(map(len, outcomes)) < most:
-        second, first = np.argsort([x.mean() for x in outcomes])[-2:]
-        ahead = outcomes[first].mean() - outcomes[0].mean()
-        if first and ahead > (1.7 + (options > 2) / 2) * math.sqrt(
-            1 / len(outcomes[first]) + 1 / len(outcomes[0])
-        ):
+    outcomes = [random.normal(-lead, 1, 20).tolist() for lead in leads]
+    totals = list(map(sum, outcomes))
+    while sum(sizes := list(map(len, outcomes))) < most:
+        means = [total / size for total, size in zip(totals, sizes, strict=True)]
+        second, first = sorted(range(options), key=means.__getitem__)[-2:]
+        error = math.sqrt(1 / sizes[first] + 1 / sizes[0])
+        if first and means[first] - means[0] > (1.7 + (options > 2) / 2) * error:
             break
         for k in (first, second):
-            outcomes[k] = np.append(outcomes[k], random.normal(-leads[k], 1, 10))
-    return Simulated(summaries(outcomes), leads.__getitem__, {})
+            outcomes[k] += random.normal(-leads[k], 1, 10).tolist()
+            totals[k] += sum(outcomes[k][-10:])
+    return Simulated(summaries(map(np.array, outcomes)), leads.__getitem__, {})
 
 
 def scattered(random, count, sd, kink=False):

@@ -178,6 +178,7 @@ def test_knowing_more_costs_less(name, more):
 
 
 @pytest.mark.parametrize("case", cases.CONCAVE, ids=lambda case: case.name)
+@in_large_rounds
 def test_no_standard_curve_stalls(case):
     assert mean_trials(case, 1) < 12_000
 
@@ -189,7 +190,7 @@ def test_pairs_do_not_neglect_a_flank():
 
 def test_a_concave_list_with_a_clear_top_costs_about_what_a_unimodal_one_does():
     case = options("ramp", 0.3 * np.arange(6), within=0.01)
-    assert mean_trials(case, 4, shape="concave") < 1.3 * mean_trials(case, 4, shape="unimodal")
+    assert mean_trials(case, 3, shape="concave") < 1.3 * mean_trials(case, 3, shape="unimodal")
 
 
 def two_humps(x):

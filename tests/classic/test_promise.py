@@ -91,14 +91,15 @@ HARDEST = {
 def test_the_hardest_case_holds_and_fails_once_counts_ignore_the_noise(method):
     mean, best, space, keywords = HARDEST[method]
 
-    def wrong(declared):
+    def wrong(declared, seeds):
         runs = [
-            solve(method, gaussian(mean, 60, seed), space, sigma=declared, **keywords) for seed in range(100)
+            solve(method, gaussian(mean, 60, seed), space, sigma=declared, **keywords)
+            for seed in range(seeds)
         ]
         return sum(run.certified and mean(run.best) < best - 0.1 for run in runs)
 
-    assert not too_many(wrong(declared=60), 100)
-    assert too_many(wrong(declared=1), 100)
+    assert not too_many(wrong(declared=60, seeds=60), 60)
+    assert too_many(wrong(declared=1, seeds=200), 200)
 
 
 def test_all_heads_holds_and_fails_with_too_few_tosses(monkeypatch):

@@ -24,13 +24,13 @@ PEEKED = partial(adaptive, options=2)
 
 @pytest.mark.parametrize("noise", [None, Normal(), SubGaussian(1)], ids=repr)
 def test_the_default_survives_peeking(noise):
-    wrong, gap = understated(PEEKED, 20, noise=noise)
-    assert wrong <= allowed(20)
+    wrong, gap = understated(PEEKED, 40, noise=noise)
+    assert wrong <= allowed(40)
     assert gap < 1
 
 
 def test_peeking_exposes_a_fixed_sample_bound():
-    assert understated(PEEKED, 20, planned=True)[0] > allowed(20)
+    assert understated(PEEKED, 40, planned=True)[0] > allowed(40)
 
 
 def test_the_default_on_scattered_settings():
@@ -51,12 +51,12 @@ FIXED = {
 
 @pytest.mark.parametrize("design", FIXED)
 def test_planned_keeps_its_promise(design):
-    assert understated(FIXED[design], 40, planned=True, within=99)[0] <= allowed(40)
+    assert understated(FIXED[design], 60, planned=True, within=99)[0] <= allowed(60)
 
 
 def test_planned_fails_without_its_allowance_for_many_rivals(monkeypatch):
     monkeypatch.setattr(margins, "dunnett_tail", lambda ratios, counts, delta: delta)
-    assert understated(FIXED["balanced"], 40, planned=True, within=99)[0] > allowed(40)
+    assert understated(FIXED["balanced"], 60, planned=True, within=99)[0] > allowed(60)
 
 
 def refutations(shape, means, runs):
