@@ -17,7 +17,7 @@ __all__ = ["DIFFERING", "Moments", "Snapshot", "Tally"]
 T = TypeVar("T")
 
 IN_BULK = 1000  # blocks of a log, from which they are counted at once and not one by one, for speed
-SHIFTED = 3.0  # the z-score of slow drift that one clean run in 700 passes
+SHIFTED = 3.3  # a z-score of slow drift; at 3, about one clean run in 170 was withheld
 # Two outliers side by side add up to √(kurtosis / 2) to a z-score, so heavier tails than this count for less.
 PLAIN_KURTOSIS = 6.0
 FIRST_SNAPSHOT = 100
