@@ -30,7 +30,7 @@ demo: .venv/installed
 	touch $@
 
 bench: .venv/dev-installed
-	$(BIN)/python -m benchmarks --write
+	$(BIN)/python -m benchmarks
 
 bench-jobs: .venv/dev-installed
 	for job in everyday baseline traffic decisions; do $(BIN)/python -m benchmarks.$$job || exit; done

@@ -2,12 +2,10 @@
 
 import argparse
 import os
-import platform
 import time
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each core has a process of its own
 
-import nearbest
 from benchmarks import cases, page
 from benchmarks.bench import Bench
 from benchmarks.case import run
@@ -28,19 +26,10 @@ def parse():
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of: {', '.join(SECTIONS)}")
     parser.add_argument("--quick", action="store_true", help="make about a fifteenth of the runs")
     parser.add_argument("--share", type=float, default=1, help="make this share of the runs")
-    parser.add_argument("--write", action="store_true", help="put the figures in docs/benchmarks.md")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"there is no section {unknown.pop()!r}; choose from {', '.join(SECTIONS)}")
     return arguments
-
-
-def provenance(quick, seconds):
-    return (
-        f"Measured by `python -m benchmarks{' --quick' * quick} --write` in {seconds / 60:.1f} minutes, "
-        f"with nearbest {nearbest.__version__} and Python {platform.python_version()} "
-        f"on {os.cpu_count()} {platform.machine()} cores."
-    )
 
 
 def main():
@@ -56,19 +45,11 @@ def main():
             continue
         found[name] = findings
         print(f"## {name} ({time.monotonic() - began:.0f} s)\n\n{page.table(findings)}\n", flush=True)
-        if arguments.write:
-            page.fill(name, page.table(findings))
-            page.fill_targets(findings.targets)
     whole = not arguments.sections
     targets = [target for findings in found.values() for target in findings.targets]
     targets += [bench.honesty()] if whole else []
     if targets:
         print(f"## targets ({time.monotonic() - start:.0f} s in all)\n\n{page.targets_table(targets)}")
-    if arguments.write and whole:
-        page.fill_targets(targets)
-        page.fill("run", provenance(arguments.quick, time.monotonic() - start))
-    if arguments.write and {"concave", "unordered"} <= set(found):
-        page.draw({"Concave knobs": found["concave"].plot, "Unordered options": found["unordered"].plot})
 
 
 if __name__ == "__main__":

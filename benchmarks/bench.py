@@ -19,12 +19,11 @@ class Target(NamedTuple):
 
 @dataclass
 class Findings:
-    """`rows` are dicts from a heading to a cell. `plot` holds the mean trials by method, then by case."""
+    """`rows` are dicts from a heading to a cell."""
 
     rows: list[dict[str, str]]
     caption: str
     targets: list[Target] = field(default_factory=list)
-    plot: dict[str, dict[str, float]] = field(default_factory=dict)
 
 
 class Bench:

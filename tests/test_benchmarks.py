@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks import cases, models, opponents, page
-from benchmarks.bench import Target
+from benchmarks import cases, models, opponents
 from benchmarks.case import Run, run
 from benchmarks.limit import limit
 from nearbest import Interval
@@ -69,16 +68,3 @@ def test_track_and_stop_gives_equal_rivals_the_square_root_allocation():
 
 def test_a_long_range_has_the_limit_of_its_peak():
     assert limit(cases.named("peak-billion")) == pytest.approx(limit(cases.named("peak17")), rel=0.01)
-
-
-def test_a_partial_run_keeps_the_other_targets_on_the_page(tmp_path, monkeypatch):
-    monkeypatch.setattr(page, "PAGE", tmp_path / "page.md")
-    page.PAGE.write_text("Before\n<!-- targets -->\n<!-- end -->\nAfter <!-- end -->")
-    page.fill_targets([Target("Trials", "few", "old", False), Target("Memory", "little", "kept", True)])
-    page.fill_targets([Target("Trials", "few", "new", True)])
-    assert [line for line in page.PAGE.read_text().splitlines() if line][4:] == [
-        "| Trials | few | new | yes |",
-        "| Memory | little | kept | yes |",
-        "<!-- end -->",
-        "After <!-- end -->",
-    ]

@@ -25,10 +25,7 @@ def _compare(listed, ours, opponents, caption):
         | {"÷ limit": cells.ratio(cells.typical(ours) / geometric_mean(least))}
         | {name: cells.count(cells.typical(column)) for name, column in columns.items()}
     )
-    plot = {name: [figures.trials for figures in column] for name, column in columns.items()}
-    names = [case.name for case in listed]
-    plot = {name: dict(zip(names, row, strict=True)) for name, row in (plot | {"Limit": least}).items()}
-    return Findings(rows, caption, plot=plot)
+    return Findings(rows, caption)
 
 
 def concave(bench):
