@@ -4,20 +4,25 @@ BIN := .venv/bin
 # The matrices are small: threads in the linear algebra only get in each other's way.
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: bench bench-jobs bench-quick check-install check-lowest demo test validity
+.PHONY: bench bench-jobs bench-quick check-install check-lowest demo lint pytest test validity
 
 test: .venv/dev-installed
+	$(MAKE) --no-print-directory -j 2 lint pytest
+
+lint: .venv/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+pytest: .venv/dev-installed
 	$(BIN)/python -m compileall -q src  # once, for the many tests that start a process
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 --dist worksteal
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/dev-installed: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet --no-compile --editable '.[dev]'
 	touch $@
 
 # Status 3 is an honest "not certified", which a busy machine may well reach first.

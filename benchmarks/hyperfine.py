@@ -32,7 +32,7 @@ def timed(command, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megabytes", type=float, default=4, help="of Python's own sources, to compress")
+    parser.add_argument("--megabytes", type=float, default=1, help="of Python's own sources, to compress")
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
     sources = b"".join(path.read_bytes() for path in sorted(Path(sysconfig.get_path("stdlib")).glob("*.py")))
