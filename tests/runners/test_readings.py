@@ -67,6 +67,8 @@ def test_the_last_number_and_its_unit(printed, number, unit):
             "1,23,056",
             "1 234 005.5",
             "1 020",
+            "1 250",
+            "12 345 678",
         ),
         *(
             "1\u202f020",
@@ -127,9 +129,6 @@ def test_a_missing_or_cut_number_is_a_failure(metric, printed):
 @pytest.mark.parametrize(
     ("printed", "number", "row"),
     [
-        ("3 250", 250, "3 250"),
-        ("epoch 3 250", 250, "3 250"),
-        ("100 200 300.5", 300.5, "100 200 300.5"),
         ("3,12,250", 250, "3,12,250"),
         ("3,5e-4", 5e-4, "3,5e-4"),
         ("0 250", 250, ""),
@@ -143,7 +142,7 @@ def test_the_last_of_a_row_is_read_with_one_warning_if_it_could_be_one_number(pr
     units = Units({}, {}, (), save=id, warn=warnings.append)
     assert units({"x": read(printed)}) == {"x": number}
     assert [repr(row) in warning for warning in warnings] == [True] * bool(row)
-    units({"x": read("4 251")})
+    units({"x": read("4,13,251")})
     assert len(warnings) == 1
 
 

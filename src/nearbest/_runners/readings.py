@@ -49,15 +49,16 @@ _UNCLEAR = re.compile(
     r"(?:(?<![\d.,])(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|(?:\d+|\d{1,3}(?:\.\d{3})+),\d+)"
     r"|(?<![\w.])\d{1,3}(?:['’\u00a0\u2009\u202f]\d{3})+(?:\.\d+)?"
     r"|(?<![\w.])\d{1,3}(?:[ ,]\d{2,3})*[ ,]0\d\d(?:\.\d+)?"
+    r"|(?<![\w.,])[1-9]\d{0,2}(?: \d{3})+(?:\.\d+)?"
     r"|(?<![\w.])\d+(?::\d\d)+(?:\.\d+)?"
     r"|(?<![\w.])[\d.]+(?:/|\^|\*\*| ?± ?| ?\+/?- ?)[-+]?[\d.]+"
     r"|[\d.]+ ?[^\W\d]+ ?(?:±|\+/?-) ?[\d.]+"
     r"|\d+\.\d+[-+]\d{3})\.?$",
     re.IGNORECASE,
 )
-# What is far more often a row of numbers than one number, so the last is read: 3 250 or 3,12,250 or 3,5e-4.
+# What is far more often a row of numbers than one number, so the last is read: 3,12,250 or 3,5e-4.
 _DOUBTFUL = re.compile(
-    r"(?<![\w.,])(?:[1-9]\d{0,2}(?: \d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}|\d,\d+[ed][-+]?\d+)(?:\.\d*)?$",
+    r"(?<![\w.,])(?:[1-9]\d?(?:,\d\d)+,\d{3}|\d,\d+[ed][-+]?\d+)(?:\.\d*)?$",
     re.IGNORECASE,
 )
 
