@@ -18,6 +18,7 @@ from nearbest._problem.spaces import Array, Domain
 # Tuned by simulation on the curves in benchmarks/. The cost is most sensitive to SOFTNESS.
 RESOLUTION = 4.0  # in standard errors of all the trials pooled
 DEPTH = 6.0  # the summit reaches this many resolutions down
+CORNERS = 0.15  # the weight of the concave fit on the summit, whose corners a spline would round off
 SOFTNESS = 0.2  # in tolerances: heights this close count as level when the pick is chosen
 
 
@@ -91,9 +92,10 @@ class CurveFit:
 
     @cached_property
     def smoothed(self) -> tuple[Array, Array]:
-        """The fit and its variance: a spline on the summit, and the concave fit below it."""
+        """The fit and its variance: mostly a spline on the summit, and the concave fit below it."""
         heights, doubt, top = self.concave.copy(), self.variance / self.sites.streams.size, self.top
-        heights[top], doubt[top] = smooth(self.sites.place[top], self.mean[top], doubt[top])
+        spline, doubt[top] = smooth(self.sites.place[top], self.mean[top], doubt[top])
+        heights[top] = CORNERS * heights[top] + (1 - CORNERS) * spline
         return heights, doubt
 
     @property
