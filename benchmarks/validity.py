@@ -73,6 +73,8 @@ def _pairs():
     yield options("two, bounded", two, draw=noisy(signs), sigma=0.5, noise=Bounded(-0.5, 0.6001))
     yield options("two, Bernoulli 2%", [0.02, 0.03001], noise=Bernoulli(), **rates)
     yield options("two, Bernoulli 2%, paired", [0.02, 0.03001], noise=Bernoulli(), paired=True, **rates)
+    yield options("two, normal", two, noise=Normal())
+    yield options("ten, normal", ten, sigma=0.5, noise=Normal())
     yield options("two, normal, unequal", two, draw=noisy(unequal), noise=Normal())
     yield options("two, normal, paired", two, draw=noisy(unequal), noise=Normal(), paired=True)
     for paired in (False, True):

@@ -183,6 +183,12 @@ def test_no_standard_curve_stalls(case):
     assert mean_trials(case, 1) < 12_000
 
 
+def test_normal_noise_does_not_spend_all_on_the_leader_while_a_rival_lacks_a_little():
+    case = cases.named("ladder10").but(noise=Normal(), within="10%", max_trials=12_000)
+    case = case.but(mean=lambda setting: 1 - 0.1 * setting, best=1)
+    assert all(run(case, seed).certified for seed in range(4))
+
+
 def test_pairs_do_not_neglect_a_flank():
     case = options("flank", [-1, -0.3, 0, -0.1, -0.6], shape="concave", paired=True, max_trials=40_000)
     assert all(run(case, seed).certified for seed in (6, 10, 11))

@@ -96,3 +96,18 @@ def test_in_blocks_the_gap_is_where_the_wealth_reaches_one_over_delta(noise):
     evidence = contrasts.noise.of_difference(Sizing(contrasts.reach))
     wealth = math.exp(evidence.against(stream, stream.mean[:, None] + certificate.shortfall, 1).item())
     assert 1 / 0.05 <= wealth / 2 < 1.1 / 0.05  # either of two settings could be the wrong pick
+
+
+def test_the_two_tests_of_normal_noise_and_its_bounds_on_sigma_share_one_error(monkeypatch):
+    contrasts, errors = certificate_of({"noise": Normal(), "within": 0.1}).contrasts, []
+    test_by = contrasts._test_by
+
+    def counted(rising, falling, leader, rivals, shift, threshold, peak):
+        errors.append(math.exp(-threshold))
+        if rising.multiplies:  # one rival, and any of three leaders
+            errors.append(math.exp(-falling.threshold) + 3 * math.exp(-rising.threshold))
+        return test_by(rising, falling, leader, rivals, shift, threshold, peak)
+
+    monkeypatch.setattr(contrasts, "_test_by", counted)
+    contrasts.test(0, np.array([1]), 0.1, -math.log(0.05))
+    assert sum(errors) == pytest.approx(0.05)

@@ -16,6 +16,7 @@ from nearbest._evidence.curves import forecasts
 from nearbest._evidence.curves.independent import independent_curve
 from nearbest._evidence.curves.kernels import likely_kernels
 from nearbest._evidence.curves.sites import gather, site_noise
+from nearbest._evidence.noise import self_normalized
 from nearbest._evidence.noise.bounded import BernoulliTilt
 from nearbest._evidence.noise.normal import Student
 from nearbest._evidence.noise.subgaussian import KnownSigma
@@ -75,6 +76,50 @@ def test_student_evidence_has_mean_one(size):
         return math.exp(evidence.item() + stats.t.logpdf(t, size - 1))
 
     assert integrate.quad(weighted, -np.inf, np.inf)[0] == pytest.approx(1, abs=1e-5)
+
+
+def self_normalized_wealth(values, bets):
+    stakes = np.minimum(np.multiply.outer(values, bets), 1)
+    return (stakes - stakes**2 / 2).sum(axis=0)
+
+
+@pytest.mark.parametrize("bet", [0.05, 0.5, 3])
+def test_a_self_normalized_factor_has_a_mean_of_at_most_one(bet):
+    def weighted(z):
+        return math.exp(self_normalized_wealth(np.array([z]), bet)) * stats.norm.pdf(z)
+
+    assert 0.75 < integrate.quad(weighted, -12, 12, points=[0, min(1 / bet, 11)])[0] <= 1
+
+
+def test_self_normalized_evidence_is_below_the_wealth_for_every_sigma_within_its_bounds():
+    random, ladder, rung, slack = np.random.default_rng(0), self_normalized.LADDER, self_normalized.RUNG, []
+    assert np.exp(ladder.log_weights).sum() == pytest.approx(1)
+    assert np.diff(ladder.log_weights, 2).max() < 0
+    for _ in range(60):
+        sigma, size = 10 ** random.uniform(-3, 3), int(10 ** random.uniform(1.3, 3.3))
+        model = self_normalized.SelfNormalized(sigma * 10 ** random.uniform(-1.5, 0.5), 6.0)
+        values = random.normal(sigma * random.normal(2, 2) * size**-0.5 * random.choice([1, 30]), sigma, size)
+        evidence = model.against(of_values(values), np.array([[values.mean()]]), 1).item()
+        wealths = []
+        for possible in np.geomspace(*np.ravel(self_normalized.variance_bounds(of_values(values), 6.0)), 12):
+            central = min(model.distance / possible, self_normalized.BOLDEST / math.sqrt(possible))
+            sizes = math.exp(rung * round(math.log(central * model.distance) / rung)) * ladder.sizes
+            wealths.append(
+                logsumexp(self_normalized_wealth(values / model.distance, sizes) + ladder.log_weights)
+            )
+        slack.append(min(wealths) - evidence)
+    assert -1e-6 <= min(slack) < 1e-6
+
+
+def test_the_bounds_on_a_variance_hold_at_every_count_at_once():
+    scatter = np.cumsum(np.random.default_rng(0).chisquare(1, (1000, 400)), axis=1)
+    sizes = np.broadcast_to(np.arange(2, 402), scatter.shape)
+
+    def share_wrong(threshold):
+        low, high = self_normalized.variance_bounds(moments(sizes.ravel(), 0.0, scatter.ravel()), threshold)
+        return ((low > 1) | (high < 1)).reshape(scatter.shape).any(axis=1).mean()
+
+    assert 0.04 < share_wrong(math.log(10)) <= 0.1 < share_wrong(math.log(4))
 
 
 STAKES = bets.Bets(np.array([0.05, 0.3, 0.8, 0.999]), np.log(np.ones(4) / 4))
@@ -151,8 +196,8 @@ def test_the_mixture_on_a_curve_has_mean_one():
     assert 20 <= wealth < 22
 
 
-@pytest.mark.parametrize("pairs", [10, 300])
-def test_a_split_proves_only_what_a_dense_search_confirms(pairs):
+@pytest.mark.parametrize(("pairs", "convex"), [(10, True), (300, True), (300, False)])
+def test_a_split_proves_only_what_a_dense_search_confirms(pairs, convex):
     random, model = np.random.default_rng(pairs), KnownSigma(1.0, bets.around(0.1))
     own, others = moments(900, 0.0), moments(random.integers(20, 3000, pairs), 0.0)
     distance = random.uniform(2, 6, pairs) * np.sqrt(1 / 900 + 1 / others.size)
@@ -164,12 +209,13 @@ def test_a_split_proves_only_what_a_dense_search_confirms(pairs):
         return np.logaddexp(math.log(0.02), model.against(others.take(which), t, -1) + math.log(0.98))
 
     sides = split.Side(rises, math.log(0.4), own.size**-0.5), split.Side(falls, -3.92, others.size**-0.5)
-    proved = split.split(*sides, distance, 3.0, convex=True).proved
+    reported, proved = split.split(*sides, distance, 3.0, convex)
     t = np.linspace(-0.3, 1.3, 600) * distance[:, None]
     least = (rises(None, t) + falls(np.arange(pairs), distance[:, None] - t)).min(axis=1)
     assert proved.any()
     assert (least[proved] >= 3).all()
-    assert (least[~proved] < 3.05).all()
+    assert (least[~proved] < (3.05 if convex else 3.5)).all()
+    assert (reported[~proved] < 3).all()  # or the rival would get no more trials
 
 
 def test_the_gaussian_mixture_on_a_curve_rejects_all_beyond_its_radius():

@@ -20,6 +20,7 @@ from nearbest._evidence.betting import Betting
 from nearbest._evidence.curves import evidence as curves
 from nearbest._evidence.noise.bounded import BernoulliTilt
 from nearbest._evidence.noise.normal import Student
+from nearbest._evidence.noise.self_normalized import SelfNormalized
 from nearbest._evidence.noise.subgaussian import KnownSigma
 from nearbest._geometry import cells
 from nearbest._problem.problem import make_problem
@@ -113,6 +114,7 @@ RULES = [
     ("two, Bernoulli 2%", 18, counts_each_outcome_many_times(BernoulliTilt)),
     ("two, Bernoulli 2%, paired", 18, counts_each_outcome_many_times(Betting)),
     ("two, normal, unequal", 18, counts_each_outcome_many_times(Student)),
+    ("two, normal", 18, counts_each_outcome_many_times(SelfNormalized)),
     ("two, normal, paired", 18, counts_each_outcome_many_times(Student)),
     ("two, estimated, rare", 18, believes_any_variance),
     ("two, estimated, rare, paired", 18, believes_any_variance),

@@ -1,5 +1,6 @@
 """The one place where the design is chosen."""
 
+from nearbest._evidence import independent_normal
 from nearbest._evidence.contrasts import Contrasts
 from nearbest._evidence.independent import Independent
 from nearbest._evidence.items import Items
@@ -20,4 +21,6 @@ def design(problem: Problem) -> type[Contrasts]:
         return Noiseless
     if problem.quantile is not None:
         return Quantiles
+    if independent_normal.applies(problem):
+        return independent_normal.IndependentNormal
     return Paired if problem.paired else Independent

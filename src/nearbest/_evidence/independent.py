@@ -24,6 +24,7 @@ from nearbest._evidence.caution import excess, shared_outlier
 from nearbest._evidence.contrasts import Contrasts, Test
 from nearbest._evidence.noise.model import Sizing
 from nearbest._evidence.split import Side, split
+from nearbest._evidence.streams import Evidence
 from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
 
@@ -44,8 +45,9 @@ class Independent(Contrasts):
         low, high = (
             0 if self.noise.exact else shared_outlier(self.streams, side, self.scale) for side in (1, -1)
         )
-        self._rising = self.noise.of_mean(Sizing(1.4 * self.reach * share, self.scale, crowd, low))
-        self._falling = self.noise.of_mean(Sizing(self.reach * (1 - share), self.scale, crowd, high))
+        self.reaches = 1.4 * self.reach * share, self.reach * (1 - share)  # the leader's, and a rival's
+        self._rising = self.noise.of_mean(Sizing(self.reaches[0], self.scale, crowd, low))
+        self._falling = self.noise.of_mean(Sizing(self.reaches[1], self.scale, crowd, high))
         self._idle = IDLE_LEADER * (crowd / (crowd + 1)) ** 2
         self.mean = self.streams.mean
         self.variance = self._falling.variance(self.streams, -1)
@@ -59,19 +61,31 @@ class Independent(Contrasts):
             yield np.flatnonzero(self.streams.size > turn), np.array([outcome])
 
     def _test(self, leader: int, rivals: Array, shift: Array, threshold: float, peak: float | None) -> Test:
+        return self._test_by(self._rising, self._falling, leader, rivals, shift, threshold, peak)
+
+    def _test_by(
+        self,
+        rising: Evidence,
+        falling: Evidence,
+        leader: int,
+        rivals: Array,
+        shift: Array,
+        threshold: float,
+        peak: float | None,
+    ) -> Test:
         own, others = self.streams.take([leader]), self.streams.take(rivals)
         errors = np.sqrt(np.append(self.own_variance[leader] / own.size, self.variance[rivals] / others.size))
-        multiplies = self._rising.multiplies
+        multiplies = rising.multiplies
         idle, idle_rival = (self._idle, IDLE_RIVAL) if multiplies else (1.0, 1.0)
 
         def rises(_: Array, distance: Array) -> Array:
-            evidence = self._rising.against(own, distance, 1)
+            evidence = rising.against(own, distance, 1)
             if multiplies:
                 return _hedge(evidence, self.weight, idle)
             return np.maximum(evidence + math.log(self.weight), 0)
 
         def falls(pairs: Array, distance: Array) -> Array:
-            evidence = self._falling.against(others.take(pairs), distance, -1)
+            evidence = falling.against(others.take(pairs), distance, -1)
             return _hedge(evidence, 1.0, idle_rival) if multiplies else np.maximum(evidence, 0)
 
         if not multiplies:
@@ -79,7 +93,7 @@ class Independent(Contrasts):
         distance = own.mean - others.mean + shift
         variance = self.variance[rivals] + self.own_variance[leader] * np.minimum(others.size / own.size, 1)
         sides = Side(rises, math.log(idle), errors[:1]), Side(falls, math.log(idle_rival), errors[1:])
-        least, proved = split(*sides, distance, threshold, convex=multiplies)
+        least, proved = split(*sides, distance, threshold, convex=rising.convex)
         if peak is not None:
             # The best rival's mean is known, so there is no distance to share. Evidence that it is lower
             # is left out, lest an overstated best mean certify anything.

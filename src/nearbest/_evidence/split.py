@@ -28,7 +28,7 @@ class Side(NamedTuple):
 
 
 class Split(NamedTuple):
-    least: Array  # the smallest sum seen
+    least: Array  # roughly, the smallest sum
     proved: Array  # whether every sum is certainly at the threshold or beyond
 
 
@@ -88,11 +88,16 @@ def _convex_split(leader: Side, rival: Side, distance: Array, threshold: float) 
 
 
 def _monotone_split(leader: Side, rival: Side, distance: Array, threshold: float) -> Split:
-    """For evidence that is only monotone, and at its floor where the distance is not positive."""
+    """For evidence that is only monotone. Beyond either end of the distance, one side counts as its floor."""
 
     def sides(pairs: Array, grid: Array) -> tuple[Array, Array]:
         t = np.maximum(distance[pairs, None], 0) * grid
-        return leader.evidence(pairs, t), rival.evidence(pairs, distance[pairs, None] - t)
+        first, second = leader.evidence(pairs, t), rival.evidence(pairs, distance[pairs, None] - t)
+        floor = np.ones((len(pairs), 1))
+        return (
+            np.hstack([leader.floor * floor, first, first[:, -1:]]),
+            np.hstack([second[:, :1], second, rival.floor * floor]),
+        )
 
     least = np.add(*sides(np.arange(len(distance)), _COARSE)).min(axis=1)
     proved = np.zeros(len(distance), dtype=bool)
@@ -101,4 +106,5 @@ def _monotone_split(leader: Side, rival: Side, distance: Array, threshold: float
         first, second = sides(pairs, grid)
         lower = (first[:, :-1] + second[:, 1:]).min(axis=1)
         proved[pairs] = lower >= threshold
+    least[pairs] = lower  # a rival that is not cleared must be seen to lack something, or it gets no trials
     return Split(least, proved)

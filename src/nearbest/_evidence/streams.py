@@ -15,8 +15,8 @@ from nearbest._problem.spaces import Array
 
 
 class Evidence(ABC):
-    #: Whether the evidence is convex in the distance, and two streams' may be multiplied.
-    multiplies = True
+    multiplies = True  # whether two streams' evidence may be multiplied
+    convex = True  # in the distance
 
     @abstractmethod
     def against(self, streams: Moments, distance: Array, side: int) -> Array:

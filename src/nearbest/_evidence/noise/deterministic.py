@@ -12,7 +12,7 @@ _CERTAIN = 1e9  # log evidence beyond any threshold
 
 
 class Certain(Evidence):
-    multiplies = False
+    multiplies = convex = False
 
     def against(self, streams: Moments, distance: Array, side: int) -> Array:
         return np.asarray(_CERTAIN * ((distance > 0) & (streams.size[:, None] > 0)))

@@ -25,7 +25,7 @@ class Student(Evidence):
     """Gaussian values of unknown variance: half-normal mixtures over the effect size, one for each bet."""
 
     bets: Bets
-    multiplies = False
+    multiplies = convex = False
 
     def against(self, streams: Moments, distance: Array, side: int) -> Array:
         size = np.maximum(streams.size, 1)[:, None, None]
