@@ -3,6 +3,7 @@ import os
 import pickle
 import shutil
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -141,6 +142,19 @@ def test_a_timeout_ends_the_children_too(tmp_path):
     with pytest.raises(TrialError, match=r"timeout of 0\.5 s"):
         Command(timeout=0.5)("sleep 600 & echo $! > pid; wait", 0)
     assert ends_soon((tmp_path / "pid").read_text())
+
+
+def test_a_shell_cannot_carry_on_while_its_children_are_being_ended(monkeypatch):
+    kill = os.kill
+
+    def kill_slowly(pid, number):
+        kill(pid, number)
+        time.sleep(0.01)
+
+    monkeypatch.setattr(os, "kill", kill_slowly)
+    for _ in range(8):
+        assert type(Command()("sleep 600 | sleep 600; true", limit=0.03)) is Censored
+        assert type(Command()("sleep 600; true", limit=0.03)) is Censored
 
 
 @pytest.mark.parametrize(("metric", "runs"), [("time", 2), ("cpu", 1)])

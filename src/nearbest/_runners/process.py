@@ -113,15 +113,15 @@ def _guarded(process: subprocess.Popen[bytes], owner: str, timeout: float | None
 
 def _end(leader: int) -> None:
     """Kill a session, with its other process groups and the descendants that have left it."""
-    doomed, killed = {leader}, set[int]()
+    doomed, killed = [leader], set[int]()  # the leader first: a shell that saw its child die would carry on
     with suppress(psutil.Error):
-        doomed |= {child.pid for child in psutil.Process(leader).children(recursive=True)}
+        doomed += [child.pid for child in psutil.Process(leader).children(recursive=True)]
     while doomed:
         for pid in doomed:
             with suppress(OSError):
                 os.kill(pid, signal.SIGKILL)
-        killed |= doomed
-        doomed = {pid for pid in psutil.pids() if _session(pid) == leader} - killed
+        killed.update(doomed)
+        doomed = [pid for pid in psutil.pids() if pid not in killed and _session(pid) == leader]
 
 
 def _session(pid: int) -> int | None:
