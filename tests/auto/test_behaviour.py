@@ -189,6 +189,19 @@ def test_normal_noise_does_not_spend_all_on_the_leader_while_a_rival_lacks_a_lit
     assert all(run(case, seed).certified for seed in range(4))
 
 
+@pytest.mark.parametrize("size", [2, 10])
+def test_a_quiet_leader_still_gets_the_trials_that_normal_noise_needs(size):
+    random = np.random.default_rng(0)
+    keywords = {"within": 0.1, "noise": Normal(), "seed": 0, "max_trials": 60 * size}
+    result = nearbest.maximize(lambda x: random.normal(not x, 1 if x else 1e-4), range(size), **keywords)
+    assert result.certified
+
+
+def test_three_normal_outcomes_each_settle_a_wide_gap():
+    log = {"a": [10, 10.1, 9.9], "b": [5, 5.1, 4.9]}
+    assert nearbest.certify(log, direction="maximize", noise=Normal(), within=0.1).certified
+
+
 def test_pairs_do_not_neglect_a_flank():
     case = options("flank", [-1, -0.3, 0, -0.1, -0.6], shape="concave", paired=True, max_trials=40_000)
     assert all(run(case, seed).certified for seed in (6, 10, 11))

@@ -9,7 +9,7 @@ import nearbest
 from benchmarks.case import options, run
 from benchmarks.everyday import everyday, passes
 from benchmarks.validity import noisy
-from nearbest import Bounded, Deterministic, Interval, SubGaussian
+from nearbest import Bounded, Deterministic, Interval, Normal, SubGaussian
 from nearbest._problem.outcomes import Censored
 
 AS_RUN = {"paired": True, "rarest": 0.05}
@@ -71,6 +71,17 @@ def test_a_setting_whose_run_was_cut_short_is_never_the_pick():
     result = nearbest.minimize(trial, [1, 2], within="5%", seed=0)
     assert (result.reason, result.gap) == ("insufficient-data", math.inf)
     assert "higher cap" in result.warnings[0]
+
+
+@pytest.mark.parametrize(("noise", "guarantee"), [(SubGaussian(0.03), "exact"), (Normal(), "approximate")])
+def test_a_capped_run_is_covered_by_a_declared_sigma_and_not_by_normal_noise(noise, guarantee):
+    random = np.random.default_rng(0)
+
+    def trial(x):
+        return Censored(4.0) if x == 9 else random.normal(x, 0.03)
+
+    result = nearbest.minimize(trial, [1, 9], within=0.05, noise=noise, seed=0)
+    assert (result.certified, result.guarantee) == (True, guarantee)
 
 
 @pytest.mark.parametrize(("paired", "trials"), [(False, 60), (True, 74)])

@@ -16,8 +16,8 @@ from nearbest._problem.spaces import Array, Point
 from nearbest._result.assessment import Assessment
 
 # All by simulation, on the standard lists and on random ones.
-GROWTH, FASTEST = 0.025, 0.16  # the least and the most size of a round, as shares of the trials so far
-DARING = 0.04  # and between those, as a share of the trials thought to remain
+GROWTH, FASTEST = 0.012, 0.16  # the least and the most size of a round, as shares of the trials so far
+DARING = 0.03  # and between those, as a share of the trials thought to remain
 STEP = 0.9  # the most by which one rival's trials grow in a round
 LEADER_STEP = 0.3  # and the leader's
 CLEARED = 0.1  # the weight of a cleared rival in the leader's share
@@ -208,7 +208,9 @@ def _for_leader(claims: Claims, extra: Array) -> float:
     own = contrasts.own_variance[leader]
     balanced = math.sqrt(weights @ (size**2 * (own / np.maximum(contrasts.variance, own / 1e12))))
     wanted = min(balanced - size[leader], math.ceil(LEADER_STEP * size[leader]))
-    return float(max(wanted, min(contrasts.fewest[leader] - size[leader], size[leader])))
+    # Unless σ is declared, a few outcomes give little evidence, however quiet they are.
+    least = max(contrasts.fewest[leader], math.sqrt(size[rivals].max(initial=0)))
+    return float(max(wanted, min(least - size[leader], size[leader])))
 
 
 def _quicker_alone(claims: Claims) -> bool:

@@ -226,7 +226,7 @@ class Unordered(Certificate):
             interval=(table[self.leader].low, table[self.leader].high),
             certified=self.certified,
             gap=self.allowance.express(self.shortfall),
-            exact=self.is_exact(self.problem),
+            exact=self.is_exact(self.problem) and (contrasts.noise.covers_caps or not self.tally.censored),
             contenders=contenders,
             condition=condition,
             lead=self._lead(),

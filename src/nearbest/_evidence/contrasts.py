@@ -23,7 +23,7 @@ from nearbest._problem.problem import Problem
 from nearbest._problem.spaces import Array, Point
 from nearbest._result.assessment import Estimate
 
-REACH = 1.6  # a close rival is expected this many tolerances from where it would be too good; by simulation
+REACH = 1.4  # a close rival is expected this many tolerances from where it would be too good; by simulation
 REACH_OF_NO_CHANGE = 1.0  # the same against a baseline, where the commonest case is no change at all
 _CHUNK = 4096  # rivals tested at once, which bounds the memory
 

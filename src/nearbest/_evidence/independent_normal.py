@@ -12,9 +12,11 @@ import math
 
 import numpy as np
 
+from nearbest._evidence.bets import Bets
 from nearbest._evidence.contrasts import Test
 from nearbest._evidence.independent import Independent
 from nearbest._evidence.noise.model import fixed_distance
+from nearbest._evidence.noise.normal import Student
 from nearbest._evidence.noise.self_normalized import SelfNormalized
 from nearbest._problem.assumptions import Normal
 from nearbest._problem.problem import Problem
@@ -22,6 +24,8 @@ from nearbest._problem.spaces import Array
 
 STUDENT, SIGMAS = 0.15, 0.03  # by simulation on random lists
 PRODUCT = 1 - STUDENT - SIGMAS
+# The product covers small effects, so the t statistics bet on large ones, which suits a few outcomes.
+_LARGE = Student(Bets(np.array([0.03, 0.5, 5, 45]), np.log([0.05, 0.2, 0.3, 0.45])))
 
 
 def applies(problem: Problem) -> bool:
@@ -32,7 +36,7 @@ def applies(problem: Problem) -> bool:
 
 class IndependentNormal(Independent):
     def _test(self, leader: int, rivals: Array, shift: Array, threshold: float, peak: float | None) -> Test:
-        student = super()._test(leader, rivals, shift, threshold - math.log(STUDENT), peak)
+        student = self._test_by(_LARGE, _LARGE, leader, rivals, shift, threshold - math.log(STUDENT), peak)
         rising, falling = (
             SelfNormalized(fixed_distance(self.problem, reach), threshold - math.log(SIGMAS / 2 * weight))
             for reach, weight in zip(self.reaches, (self.weight, 1), strict=True)

@@ -27,6 +27,7 @@ class Sizing(NamedTuple):
 
 class NoiseModel(ABC):
     exact = True
+    covers_caps = True  # whether a run that is cut short can only weaken the evidence
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem

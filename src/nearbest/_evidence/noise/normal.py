@@ -49,5 +49,7 @@ class Student(Evidence):
 
 
 class NormalNoise(NoiseModel):
+    covers_caps = False  # a cap shrinks the scatter
+
     def of_mean(self, sizing: Sizing) -> Evidence:
         return Student(_EFFECTS)

@@ -25,12 +25,12 @@ from nearbest._problem.spaces import Array
 # All by simulation, on the standard lists and on random ones.
 RUNG = 0.3  # between neighbouring bets, in natural logarithms
 BOLDEST = 0.5  # the largest central bet, in units of 1/σ
-WIDTH, UP, DOWN = 0.6, 3.0, 4.5  # the weights' peak, and how quickly they fall towards bolder and shyer bets
+WIDTH, UP, DOWN = 0.45, 2.7, 2.2  # the weights' peak, and how quickly they fall towards bolder and shyer bets
 _TILTS = np.array([0.1, 0.25, 0.7, 2.0])  # logarithms of the variance ratios that bound σ
 
 
 def _ladder() -> Bets:
-    logs = RUNG * np.arange(-4, 8)
+    logs = RUNG * np.arange(-8, 8)
     weights = np.exp(-np.where(logs > 0, UP, DOWN) * (np.hypot(logs, WIDTH) - WIDTH))
     return Bets(np.exp(logs), np.log(weights / weights.sum()))
 
