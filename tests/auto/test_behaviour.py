@@ -197,6 +197,16 @@ def test_a_quiet_leader_still_gets_the_trials_that_normal_noise_needs(size):
     assert result.certified
 
 
+def test_a_rival_whose_first_outcomes_agree_by_chance_is_tried_again():
+    random, unlucky = np.random.default_rng(0), [-1.0, -1.02, -0.98]
+
+    def trial(x):
+        return unlucky.pop() if unlucky and not x else random.normal(0 if x else 0.5)
+
+    result = nearbest.maximize(trial, range(10), within=0.1, noise=Normal(), seed=0, max_trials=4000)
+    assert (result.best, result.certified) == (0, True)
+
+
 def test_three_normal_outcomes_each_settle_a_wide_gap():
     log = {"a": [10, 10.1, 9.9], "b": [5, 5.1, 4.9]}
     assert nearbest.certify(log, direction="maximize", noise=Normal(), within=0.1).certified

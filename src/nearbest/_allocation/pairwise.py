@@ -175,7 +175,9 @@ def _level_up(claims: Claims, coming: Array) -> Array:
     test = claims.test
     size, tolerance = test.size + coming, claims.tolerance
     most = np.minimum(np.ceil(STEP * size), np.maximum(needs(claims) - coming, 0))
-    least = np.clip(test.fewest - size, 0, size)
+    # Where σ is estimated, a few outcomes that happen to agree overstate the level, hence a floor.
+    floor = np.where(test.fewest > 1, math.isqrt(int(claims.contrasts.streams.size[claims.leader])), 0)
+    least = np.clip(np.maximum(test.fewest - size, np.minimum(floor - size, most)), 0, size)
     deviation = np.sqrt(2 * test.variance)
     ahead = np.clip((test.distance - 0.15 * tolerance) / deviation, 0, 1e3)
     level = ahead**2 * size + 0.8 * np.log(size)
