@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 import nearbest
+from benchmarks.case import run
+from benchmarks.validity import HARDEST
 from nearbest._certificates.checks import DRIFT_SUSPECTED
 from nearbest._data.tally import Tally
 from nearbest._evidence.designs import design
@@ -45,6 +47,11 @@ def test_equal_medians_of_whole_numbers_end_with_no_tolerance():
     )
     assert found.certified
     assert found.gap == 0
+
+
+@pytest.mark.parametrize("seed", [84, 97, 275])
+def test_a_chance_suspicion_of_drift_in_batched_blocks_is_settled(seed):
+    assert run(HARDEST["two, normal, paired"], seed, max_trials=5000).certified
 
 
 def test_shared_seeds_do_not_pass_for_drift_in_batched_blocks():

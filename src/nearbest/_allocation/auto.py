@@ -15,6 +15,7 @@ from nearbest._certificates import checks
 from nearbest._certificates.metrics import estimates
 from nearbest._certificates.protocol import Certificate
 from nearbest._certificates.unordered import Unordered
+from nearbest._data.blocks import most_tried_pair
 from nearbest._data.tally import Tally
 from nearbest._evidence.designs import design
 from nearbest._problem.problem import Problem
@@ -38,6 +39,8 @@ class Auto:
                 return []
             if checks.has_no_spread(problem, tally) and allocator.certificate.certified:
                 return [] if pending else self._in_search_of_spread()
+            if problem.paired and allocator.certificate.certified and self._suspects_drift:
+                return [] if pending else self._in_search_of_drift()
             return allocator.propose(pending)
         if problem.paired:
             link = tally.survivors()[:1]
@@ -63,7 +66,7 @@ class Auto:
             return True
         if checks.has_no_spread(self._problem, self._tally):
             return self._out_of_patience
-        return certificate.certified and not checks.DRIFT_SUSPECTED < self._drift() <= checks.DRIFT_CERTAIN
+        return certificate.certified and not self._suspects_drift
 
     def assess(self) -> Assessment:
         problem, tally, kind = self._problem, self._tally, design(self._problem)
@@ -119,6 +122,15 @@ class Auto:
         trials = math.ceil(self._tally.trials / len(points) / 4)
         groups = [tuple(points)] if self._problem.paired else [(point,) for point in points]
         return [Order(group, trials) for group in groups]
+
+    def _in_search_of_drift(self) -> list[Order]:
+        """More blocks of the two settings that the check reads. No other trial can settle the doubt."""
+        pair = most_tried_pair(self._tally)
+        return [Order(tuple(pair), math.ceil(self._tally.moments(pair).size.min() / 4))]
+
+    @property
+    def _suspects_drift(self) -> bool:
+        return checks.DRIFT_SUSPECTED < self._drift() <= checks.DRIFT_CERTAIN
 
     @property
     def _out_of_patience(self) -> bool:

@@ -43,14 +43,18 @@ def differences(groups: list[tuple[Array, Array]], first: int, settings: int) ->
     return Moments.from_powers(usual, powers, least, most, tied)
 
 
+def most_tried_pair(tally: Tally) -> list[Point]:
+    points = tally.survivors()
+    return [points[i] for i in np.argsort(-tally.moments(points).size, kind="stable")[:2]]
+
+
 def drift_within_blocks(tally: Tally) -> float:
     """As `Tally.drift`, for the differences and the sums of the two most tried settings.
 
     Shared seeds make the settings' own streams alike, so pooling those would overstate the evidence.
     These two are nearly uncorrelated.
     """
-    points, apart = tally.points(), Tally()
-    pair = [points[i] for i in np.argsort(-tally.moments(points).size, kind="stable")[:2]]
+    pair, apart = most_tried_pair(tally), Tally()
     for members, outcomes in tally.block_log:
         if len(pair) == 2 and set(pair) <= set(members):
             first, second = (outcomes[:, members.index(point)] for point in pair)
