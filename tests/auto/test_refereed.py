@@ -54,6 +54,11 @@ def test_a_chance_suspicion_of_drift_in_batched_blocks_is_settled(seed):
     assert run(HARDEST["two, normal, paired"], seed, max_trials=5000).certified
 
 
+@pytest.mark.parametrize("seed", [1066, 1067, 1135])
+def test_a_stall_of_the_leader_while_it_runs_alone_counts_against_it(seed):
+    assert not run(HARDEST["two, stalls, paired"], seed, max_trials=400).wrong
+
+
 def test_shared_seeds_do_not_pass_for_drift_in_batched_blocks():
     problem = make_problem(range(9), direction="maximize", within=0.1, paired=True, batched=True)
     random, alarms = np.random.default_rng(0), 0

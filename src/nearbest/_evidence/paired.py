@@ -66,9 +66,17 @@ class Paired(Contrasts):
             self._differences[leader] = differences(self._groups, leader, len(self.points))
         return self._differences[leader]
 
+    def _lone_outlier(self, leader: int) -> float:
+        """The worst of the leader's stalls while it ran alone, which no difference shows."""
+        alone = [block.min() for members, block in self._groups if members.size == 1 and members[0] == leader]
+        if not alone:
+            return 0.0
+        return float(outliers(self.streams.take([leader])._replace(least=np.array([min(alone)])), 1)[0])
+
     def _test(self, leader: int, rivals: Array, shift: Array, threshold: float, peak: float | None) -> Test:
         streams = self._from(leader).take(rivals)
         # A rare event in the leader's favour shows how large an unseen one against it may be.
-        evidence = self.noise.of_difference(self._sizing._replace(outlier=outliers(streams, -1)))
+        outlier = np.maximum(outliers(streams, -1), self._lone_outlier(leader))
+        evidence = self.noise.of_difference(self._sizing._replace(outlier=outlier))
         fewest = np.maximum(evidence.fewest(streams), np.maximum(self.fewest[rivals], self.fewest[leader]))
         return self._test_differences(evidence, streams, shift, threshold, fewest)
